@@ -1,0 +1,118 @@
+/**
+ * The ECMA-419 classes as the Moddable SDK implements them on the ESP32, cut down to what the drivers use.
+ * The board passes the real classes and the simulator passes its own.
+ */
+import type { Processor } from "../src/base/ports.js";
+
+interface Closable {
+  close(): void;
+}
+
+export interface Digital extends Closable {
+  read(): number;
+  write(level: number): void;
+}
+
+export interface DigitalClass {
+  new (options: { pin: number; mode: number; initialValue?: number }): Digital;
+  readonly Input: number;
+  readonly InputPullUp: number;
+  readonly InputPullDown: number;
+  readonly Output: number;
+}
+
+export interface Pwm extends Closable {
+  readonly resolution: number;
+  write(duty: number): void;
+}
+
+export type PwmClass = new (options: { pin: number; hz?: number; resolution?: number }) => Pwm;
+
+export interface Analog extends Closable {
+  readonly resolution: number;
+  /** Undefined when the conversion fails. */
+  read(): number | undefined;
+}
+
+export type AnalogClass = new (options: {
+  pin: number;
+  esp32?: { attenuation?: number; calibrated?: boolean };
+}) => Analog;
+
+export interface PulseCount extends Closable {
+  read(): number;
+}
+
+export type PulseCountClass = new (options: { signal: number; control: number; filter?: number }) => PulseCount;
+
+export interface Spi extends Closable {
+  /** Full duplex, in place. */
+  transfer(bytes: Uint8Array): void;
+  flush(deselect?: boolean): void;
+}
+
+export interface SpiOptions {
+  port: number;
+  clock: number;
+  in: number;
+  out: number;
+  select?: number;
+  active?: number;
+  hz: number;
+  mode?: number;
+}
+
+export type SpiClass = new (options: SpiOptions) => Spi;
+
+export interface Serial extends Closable {
+  /** Undefined when nothing is waiting. */
+  read(into: Uint8Array): number | undefined;
+  /** All or nothing: throws when the FIFO has too little room. A number is one byte, in the "number" format. */
+  write(data: Uint8Array | number): void;
+  format: "buffer" | "number";
+}
+
+export interface SerialOptions {
+  port: number;
+  receive: number;
+  transmit: number;
+  baud: number;
+  format?: "buffer" | "number";
+  onReadable(count: number): void;
+  onWritable(space: number): void;
+}
+
+export type SerialClass = new (options: SerialOptions) => Serial;
+
+/** The SDK's `flash` module, which unlike `embedded:storage/flash` can map a partition into memory. */
+export interface Partition {
+  readonly byteLength: number;
+  readonly blockSize: number;
+  erase(block: number): void;
+  write(offset: number, byteCount: number, source: ArrayBuffer): void;
+  map(): ArrayBufferLike;
+}
+
+export type PartitionClass = new (name: string) => Partition;
+
+/** Everything that `assemble()` takes from the machine it runs on. */
+export interface Platform {
+  readonly Digital: DigitalClass;
+  readonly PWM: PwmClass;
+  readonly Analog: AnalogClass;
+  readonly PulseCount: PulseCountClass;
+  readonly SPI: SpiClass;
+  readonly Serial: SerialClass;
+  readonly Flash: PartitionClass;
+  readonly processor: Processor;
+}
+
+/** What `assemble()` returns, and all that the board's timer or the simulator calls. */
+export interface Firmware {
+  /** Runs every TICK_MS. `nowMs` is the board's signed 32-bit clock. */
+  tick(nowMs: number): void;
+  /** Tells the firmware how long the last tick took, for `status`. */
+  recordTickUs(durationUs: number): void;
+  /** Cuts the motors at once. For the abort hook. */
+  cutMotors(): void;
+}

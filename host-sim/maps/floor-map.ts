@@ -1,0 +1,65 @@
+import type { HeadingName } from "../../src/map/directions.js";
+import type { CORNERS_NAMES, Moves } from "../../src/map/grid.js";
+
+/** Column, row from the top and, on a map with layers, layer. */
+export type Point = readonly [x: number, y: number, z?: number];
+
+export interface Rules {
+  readonly moves: Moves;
+  readonly corners: (typeof CORNERS_NAMES)[number];
+  /** Added for each 45 degrees turned. */
+  readonly turnCost: number;
+}
+
+export interface Tag {
+  readonly at: Point;
+  /** 4 or 7 bytes as upper-case hex without separators. */
+  readonly id: string;
+}
+
+export interface Station {
+  readonly name: string;
+  /** The free cell on which the vehicle stops. */
+  readonly at: Point;
+  readonly facing?: HeadingName;
+  readonly charger: boolean;
+}
+
+/** A map as the user means it, whatever file it came from. `gridOf` turns it into what the planner searches. */
+export interface FloorMap {
+  readonly width: number;
+  readonly height: number;
+  readonly depth: number;
+  /** One for each cell, in rows and then layers: 0 is blocked, 1 to 9 is the weight. */
+  readonly weights: Uint8Array;
+  /** One bit for each heading in which a cell may be left. Absent where every exit that the rules allow is laid. */
+  readonly lanes?: Uint8Array;
+  /** Each lift joins its cell to the one on the next floor up, both ways. */
+  readonly lifts: readonly Point[];
+  readonly rules: Rules;
+  readonly cellMm: number;
+  /** World position, in metres, of the outer corner of the bottom-left cell. */
+  readonly origin: readonly [xM: number, yM: number];
+  readonly tags: readonly Tag[];
+  readonly stations: readonly Station[];
+  /** Default ends of a route, where the file marks them. */
+  readonly start?: Point;
+  readonly goal?: Point;
+}
+
+export const DEFAULT_RULES: Rules = { moves: 8, corners: "never", turnCost: 0 };
+export const DEFAULT_CELL_MM = 400;
+
+/** A map with the defaults for whatever `parts` leaves out. */
+export function floorMap(parts: Pick<FloorMap, "width" | "height" | "weights"> & Partial<FloorMap>): FloorMap {
+  return {
+    depth: 1,
+    lifts: [],
+    rules: DEFAULT_RULES,
+    cellMm: DEFAULT_CELL_MM,
+    origin: [0, 0],
+    tags: [],
+    stations: [],
+    ...parts,
+  };
+}

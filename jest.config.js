@@ -1,0 +1,9 @@
+module.exports = {
+  roots: ["<rootDir>/test"],
+  testMatch: ["**/*.test.ts"],
+  transform: { "\\.ts$": "ts-jest" },
+  moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
+  // A global read through Jest's sandbox is slow enough to dominate a simulation.
+  sandboxInjectedGlobals: ["Math"],
+  testTimeout: 60_000,
+};

@@ -1,0 +1,21 @@
+/** Every fixed capacity of the firmware. Memory is sized from these at boot and never grows. */
+
+export const TICK_MS = 10;
+
+export const MAP_CELLS_MAX = 16_384;
+export const MAP_SIDE_MAX = 1_024;
+export const MAP_FLOORS_MAX = 16;
+export const TAGS_MAX = 4_096;
+export const STATIONS_MAX = 64;
+/** In UTF-8. */
+export const STATION_NAME_BYTES_MAX = 32;
+
+export const LINE_SENSORS_MAX = 8;
+
+/** The ESP32's UART FIFO, which is the only serial buffer. A line and its line feed fit in it. */
+export const LINE_BYTES_MAX = 128;
+
+export const FLASH_BLOCK_BYTES = 4_096;
+/** The size of the `agv` data partition. */
+export const FLASH_BYTES = 0x100000;
+export const INDEX_BYTES_MAX = 320 * 1_024 - 32;

@@ -1,0 +1,111 @@
+/** What the core needs from a vehicle. Every method is called from the tick, so none allocates or waits. */
+
+/** Full effort forwards. Its negative is full effort backwards. */
+export const EFFORT_MAX = 1_024;
+/** A line sensor's reading with no light coming back. */
+export const LINE_LEVEL_MAX = 4_095;
+
+/** Both drive motors. Exactly one of these methods is called in each tick. */
+export interface Motors {
+  /** Keeps the driver enabled for this tick. Efforts are integers within ±EFFORT_MAX. */
+  drive(leftEffort: number, rightEffort: number): void;
+  /** Keeps the driver enabled for this tick and shorts both motors. */
+  brake(): void;
+  /** Lets the motors coast. */
+  disable(): void;
+}
+
+export interface Encoder {
+  /** A running total that rises as the wheel rolls forwards, and wraps as a signed 32-bit integer. */
+  read(): number;
+}
+
+export interface LineSensors {
+  readonly count: number;
+  /** Writes one level for each sensor, leftmost first: 0 is the brightest floor, LINE_LEVEL_MAX the darkest. */
+  sample(levels: number[]): void;
+}
+
+export const enum TagPoll {
+  Nothing,
+  /** A tag has answered, so it is under the reader now. Its id follows within a few ticks, or not at all. */
+  Answered,
+  /** The id of the tag that last answered is in `idHigh` and `idLow`. */
+  Identified,
+  /** The reader does not work, and restarting it has not helped. It keeps trying. */
+  Dead,
+}
+
+export interface TagReader {
+  /** The id's length in bytes (4 or 7) in bits 24 to 31, then the first three bytes of a 7-byte id. */
+  readonly idHigh: number;
+  /** The id's last four bytes, big-endian, as a signed integer. */
+  readonly idLow: number;
+  /** How often the reader has been restarted since boot, whether it hung or was asked to. */
+  readonly restarts: number;
+  /** Advances the conversation with the reader by one exchange. */
+  poll(nowMs: number): TagPoll;
+  /** Resets the chip over the next polls. A hung reader can look healthy, so a missed tag is reason enough. */
+  restart(): void;
+}
+
+export interface Input {
+  /** True when pressed, blocked or asserted, whatever the pin's polarity. */
+  read(): boolean;
+}
+
+export interface Output {
+  write(on: boolean): void;
+}
+
+export interface Battery {
+  readMillivolts(): number;
+}
+
+export interface SerialLine {
+  /** Moves the waiting bytes to the start of `bytes`, which holds LINE_BYTES_MAX, and returns their count. */
+  read(bytes: Uint8Array): number;
+  /** Sends as much of `bytes` from `start` up to `end` as there is room for, and returns the count sent. */
+  write(bytes: Uint8Array, start: number, end: number): number;
+}
+
+/** NOR flash: erasing sets a block to 0xFF and writing only clears bits. Both stall the CPU, so only do so at rest. */
+export interface Flash {
+  /** The whole partition, read-only. Typed arrays view it at no cost in RAM. */
+  readonly contents: ArrayBufferLike;
+  erase(block: number): void;
+  /** Writes the first `byteCount` bytes of `source`. */
+  write(offset: number, byteCount: number, source: ArrayBuffer): void;
+}
+
+export const enum ResetReason {
+  Unknown,
+  PowerOn,
+  /** Asked for, or forced by an uncaught exception. */
+  Software,
+  Watchdog,
+  Panic,
+  Brownout,
+}
+
+export interface Processor {
+  /** Differs from one boot to the next: 1 to 2^31 - 1. */
+  readonly bootId: number;
+  readonly resetReason: ResetReason;
+  restart(): void;
+}
+
+/** The parts that move and sense. */
+export interface Chassis {
+  readonly motors: Motors;
+  readonly leftEncoder: Encoder;
+  readonly rightEncoder: Encoder;
+  readonly lineSensors: LineSensors;
+  readonly tagReader: TagReader;
+  readonly emergencyStop: Input;
+  readonly obstacle: Input;
+  readonly battery: Battery;
+  /** What a mission can wait for and switch. */
+  readonly inputs: readonly Input[];
+  readonly outputs: readonly Output[];
+}

@@ -1,0 +1,41 @@
+import { choice, integer, real, type SettingsOf } from "./setting.js";
+
+/** Geometry, gains and limits, with the reference vehicle as the default. Ids 1 to 99; the wiring has the rest. */
+// prettier-ignore
+export const VEHICLE_SETTINGS = Object.freeze({
+  wheelDiameterMm: real(1, 65, "mm", [20, 300], "Rolling diameter of the wheels"),
+  wheelRatio: real(2, 1, "", [0.9, 1.1], "The right wheel's diameter over the left's"),
+  trackMm: real(3, 140, "mm", [50, 800], "Distance between the wheels' contact patches"),
+  countsPerTurn: integer(4, 1320, "counts", [100, 20_000], "Encoder edges in one turn of a wheel, all four counted"),
+
+  guidance: choice(10, ["line", "tags"], "Follow tape, or drive from tag to tag by odometry"),
+  tape: choice(11, ["dark", "light"], "Dark tape on a light floor, or the reverse"),
+  tapeWidthMm: real(12, 18, "mm", [8, 50], "Width of the tape"),
+  sensorPitchMm: real(13, 9.5, "mm", [4, 40], "Distance between neighbouring line sensors"),
+  sensorAheadMm: real(14, 70, "mm", [50, 200], "Distance from the axle forwards to the line sensors"),
+  brightLevel: integer(15, 600, "", [0, 4095], "Line sensor reading over the lighter of tape and floor"),
+  darkLevel: integer(16, 3500, "", [0, 4095], "Line sensor reading over the darker of tape and floor"),
+  tagReachMm: real(17, 20, "mm", [8, 40], "How far from the reader's centre a tag still answers"),
+
+  cruiseMmPerS: real(20, 300, "mm/s", [30, 1500], "Speed on a straight"),
+  creepMmPerS: real(21, 80, "mm/s", [20, 150], "Speed while the position is unknown"),
+  accelerationMmPerS2: real(22, 600, "mm/s²", [100, 3000], "Limit on speeding up and slowing down"),
+  turnDegPerS: real(23, 180, "°/s", [20, 360], "Fastest turn on the spot"),
+  steeringLengthMm: real(24, 80, "mm", [40, 400], "Distance over which an offset from the line is steered out"),
+
+  topSpeedMmPerS: real(30, 700, "mm/s", [100, 5000], "Wheel speed at full effort and the nominal voltage"),
+  motorLagMs: real(31, 80, "ms", [10, 500], "Time for a wheel to reach 63% of a new speed"),
+  deadBandPercent: real(32, 5, "%", [0, 50], "Effort below which a wheel does not turn"),
+  speedGain: real(33, 1.5, "", [0, 10], "Speed added for each unit of speed error"),
+  lagGainPerS: real(34, 20, "1/s", [1, 100], "Speed added for each unit of distance that a wheel has fallen behind"),
+
+  batteryNominalMv: integer(40, 7400, "mV", [3000, 30_000], "Voltage at which the top speed was measured"),
+  batteryFullMv: integer(41, 8200, "mV", [3000, 30_000], "Voltage at which charging is done"),
+  batteryLowMv: integer(42, 6900, "mV", [0, 30_000], "Voltage below which the vehicle goes to a charger"),
+  batteryCriticalMv: integer(43, 6400, "mV", [0, 30_000], "Voltage below which the vehicle stops with a fault"),
+
+  obstacleWaitMs: integer(50, 3000, "ms", [0, 600_000], "Wait at an obstacle before turning back"),
+  laneClosedMs: integer(51, 60_000, "ms", [1000, 3_600_000], "How long a lane stays closed after an obstacle"),
+});
+
+export type VehicleSettings = SettingsOf<typeof VEHICLE_SETTINGS>;

@@ -1,0 +1,33 @@
+import { spawn } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export const AGV = join(__dirname, "../../dist/host-sim/cli/main.js");
+
+/** Starts the built `agv` as a user would. `output` fills as it runs, and `done` gives the end result. */
+export function startAgv(...args: string[]) {
+  const child = spawn(process.execPath, [AGV, ...args]);
+  const output = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+  const done = new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) =>
+    child.on("close", (code) => resolve({ code, ...output })),
+  );
+  return { child, output, done };
+}
+
+export const agv = (...args: string[]) => startAgv(...args).done;
+
+/** A folder that lasts as long as the calling test file or `describe` block. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "agv-test-"));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return {
+    path: (name = "") => join(folder, name),
+    write(name: string, contents: string | Uint8Array) {
+      writeFileSync(join(folder, name), contents);
+      return join(folder, name);
+    },
+  };
+}
