@@ -78,7 +78,7 @@ export interface SerialOptions {
   transmit: number;
   baud: number;
   format?: "buffer" | "number";
-  onReadable(count: number): void;
+  onReadable?(count: number): void;
   onWritable(space: number): void;
 }
 
