@@ -40,6 +40,8 @@ export interface FloorMap {
   readonly cellMm: number;
   /** World position, in metres, of the outer corner of the bottom-left cell. */
   readonly origin: readonly [xM: number, yM: number];
+  /** Radians by which the map is turned anticlockwise about its origin. Absent when its rows lie along world x. */
+  readonly yaw?: number;
   readonly tags: readonly Tag[];
   readonly stations: readonly Station[];
   /** Default ends of a route, where the file marks them. */
@@ -62,4 +64,15 @@ export function floorMap(parts: Pick<FloorMap, "width" | "height" | "weights"> &
     stations: [],
     ...parts,
   };
+}
+
+/** 6 and 26 moves pass freely between layers; 4 and 8 need a lift. */
+export function isVolume(map: Pick<FloorMap, "rules">): boolean {
+  return map.rules.moves === 6 || map.rules.moves === 26;
+}
+
+export function countFree(map: FloorMap): number {
+  let free = 0;
+  for (let cell = 0; cell < map.weights.length; cell++) if (map.weights[cell] !== 0) free++;
+  return free;
 }

@@ -1,0 +1,154 @@
+/** The drawn part of an `.agv` file: one floor, as a `grid` of cells or as a `tape` plan with the lanes between them. */
+import { Direction, OPPOSITE, STEP_X, STEP_Y } from "../../../src/map/directions.js";
+import { WEIGHT_MAX } from "../../../src/map/grid.js";
+import type { FloorMap } from "../floor-map.js";
+import { ALL_HEADINGS } from "../lanes.js";
+import { checkSize, fail, type Line, quote, type Spot } from "../reading.js";
+import { Sign, signOfChar } from "./symbols.js";
+
+export interface Drawing {
+  readonly width: number;
+  readonly height: number;
+  readonly weights: Uint8Array;
+  readonly lanes?: Uint8Array;
+}
+
+/** The rows without the indent that they share, and the way back to a place in the file. */
+function unindent(lines: readonly Line[]): { rows: string[]; spotOf: (x: number, y: number) => Spot } {
+  const indent = lines.reduce((least, { text }) => (text ? Math.min(least, text.search(/\S/)) : least), Infinity);
+  return {
+    rows: lines.map(({ text }) => text.slice(indent)),
+    spotOf: (x, y) => ({ ...lines[y], column: indent + x + 1 }),
+  };
+}
+
+export function readGrid(heading: Line, lines: readonly Line[]): Drawing {
+  const filled = lines.filter(({ text }) => text !== "");
+  const [width, height] = [filled[0]?.text.trim().length ?? 0, filled.length];
+  checkSize(heading, width, height);
+  const weights = new Uint8Array(width * height);
+  let lanes: Uint8Array | undefined;
+  filled.forEach((line, y) => {
+    const row = line.text.trim();
+    const spotOf = (x: number): Spot => ({ ...line, column: line.text.length - row.length + x + 1 });
+    for (let x = 0; x < Math.min(row.length, width); x++) {
+      const sign = signOfChar(row.charCodeAt(x));
+      if (sign >= Sign.Arrows && sign !== Sign.Unknown) {
+        lanes ??= new Uint8Array(weights.length).fill(ALL_HEADINGS);
+        lanes[y * width + x] = sign - Sign.Arrows;
+        weights[y * width + x] = 1;
+      } else if (sign === Sign.Floor || (sign >= 1 && sign <= WEIGHT_MAX)) {
+        weights[y * width + x] = sign === Sign.Floor ? 1 : sign;
+      } else if (sign !== Sign.Wall) {
+        fail(spotOf(x), `${quote(row[x])} is no cell; use . for floor, # for a wall, a weight from 1 to 9 or an arrow`);
+      }
+    }
+    if (row.length !== width) {
+      fail(spotOf(Math.min(row.length, width)), `this row has ${row.length} cells and the first has ${width}`);
+    }
+  });
+  return { width, height, weights, lanes };
+}
+
+/** A lane leaves the cell that lies `from` the mark, in half cells, and runs in `heading`. */
+type Lane = readonly [fromX: number, fromY: number, heading: Direction];
+const oneWay = (heading: Direction): Lane[] => [[-STEP_X[heading], -STEP_Y[heading], heading]];
+const bothWays = (heading: Direction): Lane[] => [...oneWay(heading), ...oneWay(OPPOSITE[heading])];
+
+/** The marks that may stand between two columns, between two rows, and between four cells. */
+const MARKS: readonly Record<string, Lane[] | undefined>[] = [
+  { " ": [], "-": bothWays(Direction.E), ">": oneWay(Direction.E), "<": oneWay(Direction.W) },
+  { " ": [], "|": bothWays(Direction.N), "^": oneWay(Direction.N), v: oneWay(Direction.S) },
+  {
+    " ": [],
+    "/": bothWays(Direction.NE),
+    "\\": bothWays(Direction.SE),
+    x: [...bothWays(Direction.NE), ...bothWays(Direction.SE)],
+    "↗": oneWay(Direction.NE),
+    "↖": oneWay(Direction.NW),
+    "↙": oneWay(Direction.SW),
+    "↘": oneWay(Direction.SE),
+  },
+];
+const marksAt = (column: number, row: number): (typeof MARKS)[number] => MARKS[(column & 1) + 2 * (row & 1) - 1];
+
+/** Cells stand at even rows and columns, and the marks of the lanes between them. */
+export function readTape(heading: Line, lines: readonly Line[]): Drawing {
+  const isFilled = ({ text }: Line): boolean => text !== "";
+  const { rows, spotOf } = unindent(lines.slice(lines.findIndex(isFilled), lines.findLastIndex(isFilled) + 1));
+  const width = Math.ceil(rows.reduce((longest, row) => Math.max(longest, row.length), 0) / 2);
+  const height = Math.ceil(rows.length / 2);
+  checkSize(heading, width, height);
+  const weights = new Uint8Array(width * height);
+  const lanes = new Uint8Array(width * height);
+  const weightAt = (column: number, row: number): number => weightOfNode(rows[row]?.[column] ?? " ");
+
+  rows.forEach((text, row) => {
+    for (let column = 0; column < text.length; column++) {
+      const char = text[column];
+      if (column % 2 === 0 && row % 2 === 0) {
+        if (weightOfNode(char) < 0)
+          fail(spotOf(column, row), `a cell belongs here (+ . # or 1 to 9), not ${quote(char)}`);
+        weights[(row / 2) * width + column / 2] = weightOfNode(char);
+        continue;
+      }
+      // Walls read better when they are drawn solid.
+      if (char === "#") continue;
+      const marks = marksAt(column, row);
+      const drawn = marks[char.toLowerCase()];
+      if (!drawn) {
+        const choices = Object.keys(marks).join(" ").trim();
+        fail(spotOf(column, row), `a lane belongs here (${choices} or a space), not ${quote(char)}`);
+      }
+      for (const [fromX, fromY, direction] of drawn) {
+        if (weightAt(column + fromX, row + fromY) === 0 || weightAt(column - fromX, row - fromY) === 0) {
+          fail(spotOf(column, row), "this lane needs a free cell, such as +, at each end");
+        }
+        lanes[((row + fromY) / 2) * width + (column + fromX) / 2] |= 1 << direction;
+      }
+    }
+  });
+  return { width, height, weights, lanes };
+}
+
+function weightOfNode(char: string): number {
+  if (char === "+" || char === ".") return 1;
+  if (char === "#" || char === " ") return 0;
+  return char >= "1" && char <= "9" ? Number(char) : -1;
+}
+
+export function drawGrid({ width, height, weights }: FloorMap, z: number): string[] {
+  return Array.from({ length: height }, (_, y) => {
+    const start = (z * height + y) * width;
+    return Array.from(weights.subarray(start, start + width), (weight) => "#.23456789"[weight]).join("");
+  });
+}
+
+/** The drawing, and the cells with a lane that no single mark can show: a one-way diagonal that crosses another. */
+export function drawTape(map: FloorMap, lanes: Uint8Array, z: number): { rows: string[]; undrawn: Set<number> } {
+  const { width, height, weights } = map;
+  const cellAt = (column: number, row: number): number => (z * height + row / 2) * width + column / 2;
+  const undrawn = new Set<number>();
+
+  const charAt = (column: number, row: number): string => {
+    if (column % 2 === 0 && row % 2 === 0) return "#+23456789"[weights[cellAt(column, row)]];
+    const marks = Object.entries(marksAt(column, row)) as [string, Lane[]][];
+    const sourceOf = ([fromX, fromY]: Lane): number => cellAt(column + fromX, row + fromY);
+    const isLaid = (lane: Lane): boolean => ((lanes[sourceOf(lane)] >> lane[2]) & 1) === 1;
+    const [mark, drawn] = marks
+      .filter(([, shown]) => shown.every(isLaid))
+      .reduce((best, next) => (next[1].length > best[1].length ? next : best));
+    const possible = marks.flatMap(([, shown]) => shown);
+    for (const lane of possible) {
+      if (isLaid(lane) && !drawn.some((shown) => shown[2] === lane[2])) undrawn.add(sourceOf(lane));
+    }
+    return possible.every((lane) => weights[sourceOf(lane)] === 0) ? "#" : mark;
+  };
+
+  const rows = Array.from({ length: 2 * height - 1 }, (_, row) =>
+    Array.from({ length: 2 * width - 1 }, (_, column) => charAt(column, row))
+      .join("")
+      .trimEnd(),
+  );
+  return { rows, undrawn };
+}

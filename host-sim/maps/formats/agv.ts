@@ -1,0 +1,244 @@
+/** Reads our own format, `.agv`, which docs/maps.md describes. */
+import { HEADING_NAMES, type HeadingName } from "../../../src/map/directions.js";
+import { CORNERS_NAMES, NO_CELL } from "../../../src/map/grid.js";
+import { DEFAULT_CELL_MM, DEFAULT_RULES, floorMap, type FloorMap, isVolume } from "../floor-map.js";
+import type { Point, Rules, Station, Tag } from "../floor-map.js";
+import { ALL_HEADINGS, neighbourOf, withoutDeadLanes } from "../lanes.js";
+import { parseStationName, parseTagId } from "../names.js";
+import { cellOf, formatPoint, formatSize, parseHeading, parsePoint, pointOf, stationKey } from "../places.js";
+import { checkSize, fail, type Line, linesOf, parseLengthMm, parseNumber, parseSizeMm, quote } from "../reading.js";
+import { type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
+import { MOVES_CHOICES, TURN_COST_MAX } from "../rules.js";
+import { type Drawing, readGrid, readTape } from "./agv-drawing.js";
+import { COMMENT } from "./plain-text.js";
+
+export const AGV_FORMAT_VERSION = 1;
+
+const SETTINGS = ["cell", "origin", "yaw", "moves", "corners", "turn-cost", "start", "goal"] as const;
+const LISTS = ["station", "charger", "tag", "lift", "exits"] as const;
+const KEYWORDS: readonly string[] = ["grid", "tape", ...SETTINGS, ...LISTS];
+const STATEMENTS_MAX = 100_000;
+const STATEMENT_LENGTH_MAX = 1_000;
+
+interface Statement extends Line {
+  readonly keyword: string;
+  /** What follows the keyword, without a closing comment. `column` is where it starts. */
+  readonly value: string;
+  /** The lines down to the next statement, for `grid` and `tape`. */
+  readonly drawing: Line[];
+}
+
+export function parseAgv(text: string, name: string, options: ReadOptions): FloorMap {
+  const statements = statementsOf(text, name);
+  const all = (...keywords: string[]): Statement[] => statements.filter(({ keyword }) => keywords.includes(keyword));
+  const setting = <T>(keyword: string, expected: string, parse: (value: string) => T | undefined): T | undefined => {
+    const [first, second] = all(keyword);
+    if (second) fail(second, `${keyword} was already given on line ${first.line}; keep one`);
+    return first && (parse(first.value) ?? fail(first, `${keyword} must be ${expected}, not ${quote(first.value)}`));
+  };
+
+  const rules: Rules = {
+    moves:
+      setting("moves", "4 or 8, or 6 or 26 in a volume", (value) => MOVES_CHOICES.find((n) => `${n}` === value)) ??
+      DEFAULT_RULES.moves,
+    corners:
+      setting("corners", "never, one-side or always", (value) =>
+        CORNERS_NAMES.find((n) => n === value.toLowerCase()),
+      ) ?? DEFAULT_RULES.corners,
+    turnCost: setting("turn-cost", `a whole number up to ${TURN_COST_MAX}`, parseTurnCost) ?? DEFAULT_RULES.turnCost,
+  };
+  const yaw = setting("yaw", "an angle such as 90deg or 1.57rad", parseAngle);
+  let map = floorMap({
+    ...stackFloors(name, all("grid", "tape")),
+    rules,
+    cellMm: setting("cell", "a size such as 400mm", parseCellSize) ?? options.cellMm ?? DEFAULT_CELL_MM,
+    origin: setting("origin", "a position such as 1.5m,-2m", parseOrigin) ?? [0, 0],
+    ...(yaw && { yaw }),
+  });
+  map = withExits(map, all("exits"));
+  const [misplaced] = isVolume(map) ? [...all("lift", "exits"), ...(map.lanes ? all("moves") : [])] : [];
+  if (misplaced) fail(misplaced, `a volume (moves ${rules.moves}) has no lanes or lifts; use moves 4 or 8 for floors`);
+
+  const [start, goal] = ["start", "goal"].map((end) =>
+    setting(end, "a cell", (value) => freePoint(map, all(end)[0], value)),
+  );
+  return withoutDeadLanes({
+    ...map,
+    lifts: readLifts(map, all("lift")),
+    tags: all("tag")
+      .map((statement) => readTag(map, statement))
+      .sort((a, b) => cellOf(map, a.at) - cellOf(map, b.at)),
+    stations: readStations(map, all("station", "charger")),
+    ...(start && { start }),
+    ...(goal && { goal }),
+  });
+}
+
+function statementsOf(text: string, name: string): Statement[] {
+  const statements: Statement[] = [];
+  let hasVersion = false;
+  for (const line of linesOf(text, name)) {
+    const [opening = "", word = ""] = /^\s*([a-z][a-z_-]+)(?:[\s:=]+|$)/i.exec(line.text) ?? [];
+    const keyword = word.toLowerCase().replace("_", "-");
+    const last = statements.at(-1);
+    const isDrawing = last?.keyword === "grid" || last?.keyword === "tape";
+    if (keyword === "agv-map") {
+      if (hasVersion) fail(line, "a second map starts here; give each map a file of its own");
+      checkVersion(line, withoutComment(line.text.slice(opening.length)));
+      hasVersion = true;
+    } else if (KEYWORDS.includes(keyword) && hasVersion) {
+      if (statements.length === STATEMENTS_MAX) fail(line, `over the limit of ${STATEMENTS_MAX} statements`);
+      if (line.text.length > STATEMENT_LENGTH_MAX) fail(line, `over the limit of ${STATEMENT_LENGTH_MAX} characters`);
+      const value = withoutComment(line.text.slice(opening.length));
+      statements.push({ ...line, column: opening.length + 1, keyword, value, drawing: [] });
+    } else if (!hasVersion) {
+      // A title may stand above the version, but a setting there would be lost.
+      if (KEYWORDS.includes(keyword) && /\d,\d|^\S+\s+[\d.]+\w*$/.test(line.text)) {
+        fail(line, `move this line below "agv-map ${AGV_FORMAT_VERSION}"`);
+      }
+    } else if (isDrawing && !/[^xv]/.test(keyword)) {
+      if (last.drawing.length > 2 * SIDE_MAX) checkSize(line, 1, last.drawing.length);
+      if (!COMMENT.test(line.text)) last.drawing.push(line);
+    } else if (line.text !== "" && !/^\s*(#|\/\/)/.test(line.text)) {
+      fail(line, `${quote(word || line.text.trim())} is no statement; use one of ${KEYWORDS.join(", ")}`);
+    } else if (/^[#.\d]{3,}$/.test(line.text) && line.text.includes(".")) {
+      fail(line, 'this looks like a row of cells; put the line "grid" above the drawing');
+    }
+  }
+  if (!hasVersion) fail({ name, line: 1 }, `the file must start with "agv-map ${AGV_FORMAT_VERSION}"`);
+  return statements;
+}
+
+function checkVersion(line: Line, version: string): void {
+  if (version === `${AGV_FORMAT_VERSION}`) return;
+  fail(line, `this is version ${quote(version)} of the format and agv reads ${AGV_FORMAT_VERSION}; update agv`);
+}
+
+/** A comment starts with "//" or "# " after a space, outside quotes. */
+function withoutComment(value: string): string {
+  const comment = [...value.matchAll(/"(?:[^"]|"")*"|(?:^|\s)(\/\/|#\s)/g)].find((match) => match[1]);
+  return value.slice(0, comment?.index).trim();
+}
+
+function parseTurnCost(value: string): number | undefined {
+  return /^\d+$/.test(value) && Number(value) <= TURN_COST_MAX ? Number(value) : undefined;
+}
+
+function parseCellSize(value: string): number | undefined {
+  const cellMm = parseSizeMm(value);
+  return cellMm !== undefined && cellMm > 0 ? cellMm : undefined;
+}
+
+function parseAngle(value: string): number | undefined {
+  const [, number = "", unit] = /^(\S+?) ?(deg|°|rad)$/i.exec(value) ?? [];
+  const angle = parseNumber(number);
+  return angle === undefined || unit.toLowerCase() === "rad" ? angle : (angle * Math.PI) / 180;
+}
+
+function parseOrigin(value: string): [number, number] | undefined {
+  const parts = value.replace(/ (?=[mc]?m)/gi, "").split(/\s*[,;]\s*|\s+/);
+  const [xM, yM] = parts.map((part) => parseNumber(part.replace(/m$/i, "")) ?? (parseLengthMm(part) ?? NaN) / 1000);
+  return parts.length === 2 && Number.isFinite(xM + yM) ? [xM, yM] : undefined;
+}
+
+function stackFloors(name: string, statements: Statement[]): Drawing & { depth: number } {
+  if (statements.length === 0) fail({ name }, 'nothing is drawn; add the line "grid" and rows of . and # below it');
+  const floors: Drawing[] = [];
+  for (const statement of statements) {
+    const z = floors.length;
+    if (!["", `${z}`, `floor ${z}`].includes(statement.value.toLowerCase())) {
+      fail(statement, `this is floor ${z}, not ${quote(statement.value)}; draw the floors in order from 0`);
+    }
+    const floor = (statement.keyword === "grid" ? readGrid : readTape)(statement, statement.drawing);
+    const [ground = floor] = floors;
+    if (floor.width !== ground.width || floor.height !== ground.height) {
+      const [size, groundSize] = [floor, ground].map((drawing) => formatSize({ ...drawing, depth: 1 }));
+      fail(statement, `floor ${z} is ${size} and floor 0 is ${groundSize}; pad the smaller with #`);
+    }
+    checkSize(statement, floor.width, floor.height, statements.length);
+    floors.push(floor);
+  }
+  const { width, height } = floors[0];
+  const weights = new Uint8Array(width * height * floors.length);
+  const lanes = floors.some((floor) => floor.lanes) && new Uint8Array(weights.length).fill(ALL_HEADINGS);
+  floors.forEach((floor, z) => {
+    weights.set(floor.weights, z * width * height);
+    if (lanes && floor.lanes) lanes.set(floor.lanes, z * width * height);
+  });
+  return { width, height, depth: floors.length, weights, ...(lanes && { lanes }) };
+}
+
+function freePoint(map: FloorMap, spot: Spot, text: string): Point {
+  const point = parsePoint(text) ?? fail(spot, `expected a cell such as 4,7, not ${quote(text)}`);
+  const cell = cellOf(map, point);
+  if (cell === NO_CELL) fail(spot, `${formatPoint(point)} is off the ${formatSize(map)} map; cells count from 0`);
+  if (map.weights[cell] === 0) fail(spot, `${formatPoint(point)} is a blocked cell; choose a free one`);
+  return pointOf(map, cell);
+}
+
+/** Splits "4,7 the rest" into the cell and the rest. */
+function leadingCell(statement: Statement, usage: string): [cell: string, rest: string] {
+  const match = /^(-?\d+ ?, ?-?\d+(?: ?, ?-?\d+)?)(?:\s+(.*))?$/.exec(statement.value);
+  return match ? [match[1], match[2] ?? ""] : fail(statement, `write it as: ${statement.keyword} ${usage}`);
+}
+
+function withExits(map: FloorMap, statements: Statement[]): FloorMap {
+  if (statements.length === 0) return map;
+  const lanes = map.lanes ?? new Uint8Array(map.weights.length).fill(ALL_HEADINGS);
+  for (const statement of statements) {
+    const [at, list] = leadingCell(statement, "4,7 N E");
+    const cell = cellOf(map, freePoint(map, statement, at));
+    lanes[cell] = 0;
+    for (const word of list.toLowerCase() === "none" ? [] : list.split(/[\s,;]+/)) {
+      const heading = HEADING_NAMES.indexOf(readHeading(statement, word));
+      if (!map.weights[neighbourOf(map, cell, heading)]) fail(statement, `there is no free cell ${word} of ${at}`);
+      lanes[cell] |= 1 << heading;
+    }
+  }
+  return { ...map, lanes };
+}
+
+function readHeading(spot: Spot, word: string): HeadingName {
+  return parseHeading(word) ?? fail(spot, `${quote(word)} is no heading; use one of ${HEADING_NAMES.join(" ")}`);
+}
+
+function readLifts(map: FloorMap, statements: Statement[]): Point[] {
+  const cells = new Set<number>();
+  for (const statement of statements) {
+    const usage = "4,7 floors 0-2";
+    const [at, rest] = leadingCell(statement, usage);
+    const range = /^(?:floors\s+(\d+)\s*(?:-|to)\s*(\d+))?$/i.exec(rest);
+    if (!range || at.split(",").length > 2) fail(statement, `write it as: lift ${usage}`);
+    const [lowest, highest] = rest === "" ? [0, map.depth - 1] : [Number(range[1]), Number(range[2])];
+    if (lowest >= highest) fail(statement, "a lift joins a floor to a higher one; draw a grid for each floor");
+    for (let z = lowest; z <= highest; z++) {
+      const cell = cellOf(map, freePoint(map, statement, `${at},${z}`));
+      if (z < highest) cells.add(cell);
+    }
+  }
+  return [...cells].sort((a, b) => a - b).map((cell) => pointOf(map, cell));
+}
+
+function readTag(map: FloorMap, statement: Statement): Tag {
+  const [at, id] = leadingCell(statement, "4,7 04A1B2C3");
+  return { at: freePoint(map, statement, at), id: parseTagId(statement, id) };
+}
+
+function readStations(map: FloorMap, statements: Statement[]): Station[] {
+  const lineByName = new Map<string, number>();
+  return statements.map((statement) => {
+    const [at, rest] = leadingCell(statement, "4,7 NAME, or add: facing N");
+    const [, written = "", facing] = /^(["“].*["”]|.*?)(?:(?:^|\s+)facing\s+(\S+))?$/i.exec(rest) ?? [];
+    const unquoted = /^["“](.*)["”]$/.exec(written)?.[1].replaceAll('""', '"');
+    const name = parseStationName(statement, unquoted ?? written);
+    const earlier = lineByName.get(stationKey(name));
+    if (earlier) fail(statement, `line ${earlier} already has a station named ${quote(name)}; rename one`);
+    lineByName.set(stationKey(name), statement.line);
+    return {
+      name,
+      at: freePoint(map, statement, at),
+      ...(facing && { facing: readHeading(statement, facing) }),
+      charger: statement.keyword === "charger",
+    };
+  });
+}

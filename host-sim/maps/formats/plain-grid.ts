@@ -1,0 +1,151 @@
+/** Gathers the rows of a plain grid from any container, and decides what its symbols mean. */
+import { WEIGHT_MAX } from "../../../src/map/grid.js";
+import { DEFAULT_CELL_MM, floorMap, type FloorMap, type Point } from "../floor-map.js";
+import { ALL_HEADINGS, withoutDeadLanes } from "../lanes.js";
+import { checkSize, fail, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
+import { numberOf, Sign, signOf, signOfChar } from "./symbols.js";
+
+/** One character for each cell, or one string. */
+export type Cells = string | readonly string[];
+
+interface Row {
+  readonly signs: Uint16Array;
+  /** Where the cell at an index stands in the file. */
+  readonly spotOf: (index: number) => Spot;
+}
+
+const TITLE_LINES_MAX = 100;
+
+export class PlainGrid {
+  readonly #name: string;
+  readonly #options: ReadOptions;
+  readonly #rows: Row[] = [];
+  /** What stood above the grid, each with the error to raise if it proves to be a mistyped first row. */
+  readonly #titles: { width: number; looksLikeCells: boolean; refuse: () => never }[] = [];
+  /** Where each sign but the arrows first appears. */
+  readonly #firsts: (Spot | undefined)[] = [];
+  #hasArrows = false;
+
+  constructor(name: string, options: ReadOptions) {
+    this.#name = name;
+    this.#options = options;
+  }
+
+  /** With `mayBeTitle`, a row of words above the first row of cells is passed over. */
+  addRow(cells: Cells, spotOf: (index: number) => Spot, mayBeTitle = true): void {
+    if (cells.length > SIDE_MAX) checkSize(spotOf(SIDE_MAX), cells.length, this.#rows.length + 1);
+    const signs = new Uint16Array(cells.length);
+    for (let x = 0; x < cells.length; x++) {
+      signs[x] = typeof cells === "string" ? signOfChar(cells.charCodeAt(x)) : signOf(cells[x]);
+    }
+    const unknown = signs.indexOf(Sign.Unknown);
+    if (unknown >= 0) {
+      const refuse = (): never => fail(spotOf(unknown), whyUnknown(cells[unknown]));
+      const unknowns = Array.from(cells).filter((_, x) => signs[x] === Sign.Unknown);
+      const hasWords = unknowns.some((cell) => /[\p{L}=*/%-]/u.test(cell) && numberOf(cell) === undefined);
+      if (!mayBeTitle || !hasWords || this.#rows.length > 0 || this.#titles.length === TITLE_LINES_MAX) refuse();
+      this.#titles.push({ width: cells.length, looksLikeCells: unknowns.length * 2 <= cells.length, refuse });
+      return;
+    }
+    this.#checkWidth(signs.length, spotOf);
+    this.#noteFirsts(signs, spotOf);
+    this.#rows.push({ signs, spotOf });
+  }
+
+  #checkWidth(width: number, spotOf: Row["spotOf"]): void {
+    const first = this.#rows.at(0);
+    if (!first) {
+      this.#titles.findLast((title) => title.looksLikeCells && title.width === width)?.refuse();
+    } else if (width !== first.signs.length) {
+      const cause = `this row has ${width} cells and the first has ${first.signs.length}; make every row equally long`;
+      fail(spotOf(Math.min(width, first.signs.length)), cause);
+    }
+    checkSize({ name: this.#name }, width, this.#rows.length + 1);
+  }
+
+  #noteFirsts(signs: Uint16Array, spotOf: Row["spotOf"]): void {
+    const firsts = this.#firsts;
+    for (let x = 0; x < signs.length; x++) {
+      const sign = signs[x];
+      if (sign >= Sign.Arrows) this.#hasArrows = true;
+      else if (firsts[sign] === undefined) firsts[sign] = spotOf(x);
+      else if (sign >= Sign.Start) fail(spotOf(x), `a second ${sign === Sign.Start ? "start" : "goal"}; mark only one`);
+    }
+  }
+
+  finish(): FloorMap {
+    const rows = this.#rows;
+    if (rows.length === 0) {
+      this.#titles.find((title) => title.looksLikeCells)?.refuse();
+      fail({ name: this.#name }, "no grid found; draw rows of . for floor and # for walls");
+    }
+    this.#refuseColumnNumbers();
+    const [width, height] = [rows[0].signs.length, rows.length];
+    const weightBySign = this.#weightBySign();
+    const weights = new Uint8Array(width * height);
+    const lanes = this.#hasArrows ? new Uint8Array(width * height) : undefined;
+    const ends: { start?: Point; goal?: Point } = {};
+    rows.forEach(({ signs }, y) => {
+      for (let x = 0, cell = y * width; x < width; x++, cell++) {
+        const sign = signs[x];
+        weights[cell] = sign >= Sign.Arrows ? 1 : weightBySign[sign];
+        if (lanes) lanes[cell] = sign >= Sign.Arrows ? sign - Sign.Arrows : ALL_HEADINGS;
+        if (sign === Sign.Start) ends.start = [x, y];
+        if (sign === Sign.Goal) ends.goal = [x, y];
+      }
+    });
+    const cellMm = this.#options.cellMm ?? DEFAULT_CELL_MM;
+    return withoutDeadLanes(floorMap({ width, height, weights, cellMm, ...ends, ...(lanes && { lanes }) }));
+  }
+
+  /** A header of 1, 2, 3, 4 over a grid without weights would otherwise pass for a row of them. */
+  #refuseColumnNumbers(): void {
+    const [{ signs, spotOf }, ...others] = this.#rows;
+    const countsUp = signs.length >= 4 && signs[0] <= 1 && signs.every((sign, x) => sign === signs[0] + x);
+    const isWeight = (sign: number): boolean => sign >= 2 && sign <= WEIGHT_MAX;
+    if (countsUp && this.#firsts[Sign.Floor] && !others.some((row) => row.signs.some(isWeight))) {
+      fail(spotOf(0), "this row may be column numbers or weights; remove it, or write its 1 as .");
+    }
+  }
+
+  #weightBySign(): number[] {
+    const firsts = this.#firsts;
+    const zeroIsFree = firsts[0] !== undefined && this.#zeroIsFree(firsts[0]);
+    const occupied = firsts[Sign.Occupied];
+    if (occupied && !zeroIsFree) fail(occupied, `a weight must be a whole number from 1 to ${WEIGHT_MAX}`);
+    const one = firsts[1];
+    if (one && firsts[Sign.Floor] && !firsts[0] && !this.#hasWalls && !this.#hasWeights && !this.#hasArrows) {
+      fail(one, "among dots, 1 may be a wall or a weight; write # for a wall and . for plain floor");
+    }
+    const digits = Array.from({ length: WEIGHT_MAX + 1 }, (_, digit) => (zeroIsFree ? Number(digit === 0) : digit));
+    return [...digits, 1, 0, 0, 0, 1, 1];
+  }
+
+  get #hasWalls(): boolean {
+    return [Sign.Wall, Sign.Infinite, Sign.Occupied].some((sign) => this.#firsts[sign]);
+  }
+
+  get #hasWeights(): boolean {
+    return this.#firsts.slice(2, WEIGHT_MAX + 1).some(Boolean);
+  }
+
+  #zeroIsFree(zero: Spot): boolean {
+    const firsts = this.#firsts;
+    if (this.#options.zero) return this.#options.zero === "free";
+    if (firsts[Sign.Floor]) return false;
+    const hasOnes = firsts[1] !== undefined;
+    if (!this.#hasWeights && !this.#hasArrows && !(hasOnes && this.#hasWalls)) return true;
+    if (firsts[Sign.Infinite])
+      fail(zero, "a cost of 0 is below the least weight, 1; raise it, or write Inf for a wall");
+    fail(
+      zero,
+      "0 may be floor or a wall here; give --zero wall (1 to 9 are weights) or --zero free (1 to 9 are walls)",
+    );
+  }
+}
+
+function whyUnknown(cell: string): string {
+  if (cell.trim() === "") return "this cell is empty; write . for floor or # for a wall";
+  if (numberOf(cell) !== undefined) return `${cell} is no weight; use a whole number from 1 to ${WEIGHT_MAX}, or Inf`;
+  return `${quote(cell)} is no cell; use . for floor, # for a wall, a digit for a weight, S, D or arrows`;
+}

@@ -1,0 +1,113 @@
+/** Places on a map, as people type them, as cells and as world coordinates. */
+import { HEADING_NAMES, type HeadingName } from "../../src/map/directions.js";
+import { cellAt, columnOf, layerOf, NO_CELL, rowOf } from "../../src/map/grid.js";
+import { InputError } from "../errors.js";
+import type { FloorMap, Point, Station } from "./floor-map.js";
+import { parseLengthMm, quote } from "./reading.js";
+
+type Size = Pick<FloorMap, "width" | "height" | "depth">;
+type Frame = Size & Pick<FloorMap, "cellMm" | "origin" | "yaw">;
+
+export type WorldPoint = readonly [xM: number, yM: number];
+
+/** NO_CELL for a point off the map. */
+export function cellOf(size: Size, [x, y, z = 0]: Point): number {
+  return cellAt(size, x, y, z);
+}
+
+/** It has a layer only on a map with several. */
+export function pointOf(size: Size, cell: number): Point {
+  const [x, y] = [columnOf(size, cell), rowOf(size, cell)];
+  return size.depth > 1 ? [x, y, layerOf(size, cell)] : [x, y];
+}
+
+export function formatPoint([x, y, z]: Point): string {
+  return z === undefined ? `${x},${y}` : `${x},${y},${z}`;
+}
+
+export function formatSize({ width, height, depth }: Size): string {
+  return depth > 1 ? `${width} x ${height} x ${depth}` : `${width} x ${height}`;
+}
+
+/** The centre of a cell, to the micrometre. Fractions of a cell are allowed. */
+export function worldOf(map: Frame, [x, y]: Point): WorldPoint {
+  const [xM, yM] = turn([((x + 0.5) * map.cellMm) / 1000, ((map.height - y - 0.5) * map.cellMm) / 1000], map.yaw ?? 0);
+  return [roundMicro(map.origin[0] + xM), roundMicro(map.origin[1] + yM)];
+}
+
+/** The column and row that hold a world position. They may be off the map. */
+export function pointAtWorld(map: Frame, [xM, yM]: WorldPoint): Point {
+  const [alongM, upM] = turn([xM - map.origin[0], yM - map.origin[1]], -(map.yaw ?? 0));
+  const cellsIn = (metres: number): number => Math.floor(roundMicro((metres * 1000) / map.cellMm));
+  return [cellsIn(alongM), map.height - 1 - cellsIn(upM)];
+}
+
+/** A heading as radians anticlockwise from world x, within ±π. */
+export function worldAngleOf(map: Pick<FloorMap, "yaw">, heading: number): number {
+  const angle = (heading * Math.PI) / 4 + (map.yaw ?? 0);
+  return Math.atan2(Math.sin(angle), Math.cos(angle));
+}
+
+export function turn([x, y]: WorldPoint, angle: number): WorldPoint {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [x * cos - y * sin, x * sin + y * cos];
+}
+
+/** Drops floating-point dust, and the sign of a zero. */
+export function roundMicro(value: number): number {
+  return Math.round(value * 1e6) / 1e6 + 0;
+}
+
+/** "X,Y" or "X,Y,Z" in cells, or undefined for any other text. */
+export function parsePoint(text: string): Point | undefined {
+  const match = /^[([]?\s*(-?\d+)\s*,\s*(-?\d+)(?:\s*,\s*(-?\d+))?\s*[)\]]?$/.exec(text.trim());
+  if (!match) return undefined;
+  const [x, y] = [Number(match[1]), Number(match[2])];
+  return match[3] === undefined ? [x, y] : [x, y, Number(match[3])];
+}
+
+/** A compass point in either case, such as "ne" or "North". */
+export function parseHeading(text: string): HeadingName | undefined {
+  const initials = text.toUpperCase().replace(/(N)ORTH|(S)OUTH|(E)AST|(W)EST|-/g, "$1$2$3$4");
+  return HEADING_NAMES.find((name) => name === initials);
+}
+
+/** Two names with the same key are the same station. */
+export function stationKey(name: string): string {
+  return name.trim().normalize("NFC").toLowerCase();
+}
+
+export function findStation(map: Pick<FloorMap, "stations">, name: string): Station | undefined {
+  const key = stationKey(name);
+  return map.stations.find((station) => stationKey(station.name) === key);
+}
+
+/** The cell meant by "X,Y[,Z]", by a world position such as "1.2m,3m", or by a station's name. It may be blocked. */
+export function resolvePlace(map: Frame & Pick<FloorMap, "stations">, place: string): Point {
+  const typed = parsePoint(place);
+  const point = typed ?? findStation(map, place)?.at ?? parseWorldPlace(map, place);
+  if (!point) throw new InputError(`${quote(place)} is not a place; give ${placeChoices(map)}`);
+  const cell = cellOf(map, point);
+  if (cell !== NO_CELL) return pointOf(map, cell);
+  const [first, last] = [pointOf(map, 0), pointOf(map, map.width * map.height * map.depth - 1)];
+  const where = typed ? formatPoint(point) : `${place} is cell ${formatPoint(point)}, which`;
+  throw new InputError(`${where} is off the map; its cells run from ${formatPoint(first)} to ${formatPoint(last)}`);
+}
+
+function parseWorldPlace(map: Frame, place: string): Point | undefined {
+  const match = /^([^,]+m)\s*,([^,]+m)\s*(?:,\s*(\d+))?$/i.exec(place.trim());
+  if (!match) return undefined;
+  const [xMm, yMm] = [parseLengthMm(match[1]), parseLengthMm(match[2])];
+  if (xMm === undefined || yMm === undefined) return undefined;
+  const [x, y] = pointAtWorld(map, [xMm / 1000, yMm / 1000]);
+  return match[3] === undefined ? [x, y] : [x, y, Number(match[3])];
+}
+
+const STATIONS_LISTED_MAX = 8;
+
+function placeChoices({ stations }: Pick<FloorMap, "stations">): string {
+  if (stations.length === 0) return "a cell such as 4,7 or a position such as 1.2m,3m (the map has no stations)";
+  const names = stations.slice(0, STATIONS_LISTED_MAX).map(({ name }) => quote(name));
+  if (stations.length > names.length) names.push("...");
+  return `a cell such as 4,7, a position such as 1.2m,3m, or a station: ${names.join(", ")}`;
+}
