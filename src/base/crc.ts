@@ -1,0 +1,29 @@
+/** The tables are plain arrays: frozen, they stay in flash, and XS reads them twice as fast as typed arrays. */
+
+function tableOf(shiftOnce: (remainder: number) => number, seedShift: number): readonly number[] {
+  const table = Array.from({ length: 256 }, (_, byte) => {
+    let remainder = byte << seedShift;
+    for (let bit = 0; bit < 8; bit++) remainder = shiftOnce(remainder);
+    return remainder;
+  });
+  return Object.freeze(table);
+}
+
+const CRC16_TABLE = tableOf((remainder) => ((remainder << 1) ^ (remainder & 0x8000 ? 0x1021 : 0)) & 0xffff, 8);
+const CRC32_TABLE = tableOf((remainder) => (remainder >>> 1) ^ (remainder & 1 ? 0xedb88320 : 0), 0);
+
+/** CRC-16/CCITT-FALSE of `bytes` from `start` up to `end`. It guards a line on the link. */
+export function crc16(bytes: ArrayLike<number>, start: number, end: number): number {
+  const table = CRC16_TABLE;
+  let crc = 0xffff;
+  for (let at = start; at < end; at++) crc = ((crc << 8) & 0xffff) ^ table[(crc >> 8) ^ bytes[at]];
+  return crc;
+}
+
+/** CRC-32 as in zlib, but signed. Pass the result so far as `previous` to continue it, or 0 to begin. */
+export function crc32(bytes: Uint8Array, start: number, end: number, previous: number): number {
+  const table = CRC32_TABLE;
+  let crc = ~previous;
+  for (let at = start; at < end; at++) crc = (crc >>> 8) ^ table[(crc ^ bytes[at]) & 0xff];
+  return ~crc;
+}

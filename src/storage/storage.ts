@@ -1,0 +1,36 @@
+import { FLASH_BLOCK_BYTES, INDEX_BYTES_MAX } from "../base/limits.js";
+import type { Flash } from "../base/ports.js";
+import { HEADER_BYTES, Store } from "./store.js";
+
+export const enum Item {
+  Map,
+  Index,
+  Settings,
+  Mission,
+}
+
+export const ITEM_NAMES = Object.freeze(["map", "index", "settings", "mission"] as const);
+
+export const SMALL_ITEM_BYTES_MAX = FLASH_BLOCK_BYTES - HEADER_BYTES;
+const MAP_SLOT_BYTES = 128 * 1_024;
+
+/** The layout of the data partition. Stored data depends on it, so a new item goes at the end. */
+export class Storage {
+  readonly contents: ArrayBufferLike;
+  readonly settings: Store;
+  readonly mission: Store;
+  readonly map: Store;
+  readonly index: Store;
+  /** By `Item`. */
+  readonly stores: readonly Store[];
+
+  constructor(flash: Flash) {
+    const after = (store: Store): number => store.offsetOf(2) - HEADER_BYTES;
+    this.contents = flash.contents;
+    this.settings = new Store(flash, 0, SMALL_ITEM_BYTES_MAX);
+    this.mission = new Store(flash, after(this.settings), SMALL_ITEM_BYTES_MAX);
+    this.map = new Store(flash, after(this.mission), MAP_SLOT_BYTES - HEADER_BYTES);
+    this.index = new Store(flash, after(this.map), INDEX_BYTES_MAX);
+    this.stores = [this.map, this.index, this.settings, this.mission];
+  }
+}

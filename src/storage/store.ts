@@ -1,0 +1,174 @@
+import { crc32 } from "../base/crc.js";
+import { FLASH_BLOCK_BYTES } from "../base/limits.js";
+import type { Flash } from "../base/ports.js";
+
+export const HEADER_BYTES = 32;
+
+/** "AGV" and the version of this header. */
+const MAGIC = 0x01564741;
+
+const enum Header {
+  Magic,
+  Generation,
+  ByteLength,
+  Checksum,
+  Owner,
+  /** The last word, so that a header cut short is never taken for whole. */
+  HeaderChecksum = 7,
+}
+
+export const enum StoreState {
+  Empty,
+  /** Found at boot, with its checksum still to be confirmed. */
+  Checking,
+  Ready,
+  Damaged,
+}
+
+/**
+ * One stored item in two flash slots. A new version is written to the spare slot and read back, and its header goes
+ * last, so a power cut at any byte leaves the whole old version or the whole new one.
+ */
+export class Store {
+  readonly capacityBytes: number;
+  state = StoreState.Empty;
+  /** The slot that holds the current version. The other is the spare. */
+  slot = 1;
+  byteLength = 0;
+  checksum = 0;
+  /** The checksum of whatever this item was derived from. */
+  owner = 0;
+
+  /** How much of the new version has been written, or -1 when none is under way. */
+  writtenBytes = -1;
+  pendingBytes = 0;
+
+  readonly #flash: Flash;
+  readonly #bytes: Uint8Array;
+  readonly #startOffset: number;
+  readonly #header = new Int32Array(HEADER_BYTES / 4);
+  readonly #headerBytes = new Uint8Array(this.#header.buffer);
+  #generation = 0;
+  #checkedBytes = 0;
+  #checkedCrc = 0;
+  #writtenCrc = 0;
+  #erasedEnd = 0;
+
+  constructor(flash: Flash, startOffset: number, capacityBytes: number) {
+    this.#flash = flash;
+    this.#bytes = new Uint8Array(flash.contents);
+    this.#startOffset = startOffset;
+    this.capacityBytes = capacityBytes;
+    for (let slot = 0; slot < 2; slot++) {
+      const start = this.offsetOf(slot) - HEADER_BYTES;
+      this.#headerBytes.set(new Uint8Array(flash.contents, start, HEADER_BYTES));
+      if (this.#headerIsWhole() && this.#header[Header.Generation] > this.#generation) {
+        this.#adoptHeader(slot, StoreState.Checking);
+      }
+    }
+  }
+
+  /** Where a slot's contents begin in the partition. Slot 2 is where the next store's would. */
+  offsetOf(slot: number): number {
+    const slotBlocks = Math.ceil((HEADER_BYTES + this.capacityBytes) / FLASH_BLOCK_BYTES);
+    return (this.#startOffset + slot * slotBlocks * FLASH_BLOCK_BYTES + HEADER_BYTES) | 0;
+  }
+
+  /** Confirms the checksum of up to `byteCount` more bytes. A large item would trip the watchdog if done at once. */
+  check(byteCount: number): void {
+    if (this.state !== StoreState.Checking) return;
+    const start = this.offsetOf(this.slot);
+    const end = Math.min(this.#checkedBytes + byteCount, this.byteLength);
+    this.#checkedCrc = crc32(this.#bytes, start + this.#checkedBytes, start + end, this.#checkedCrc);
+    this.#checkedBytes = end;
+    if (end < this.byteLength) return;
+    this.state = this.#checkedCrc === this.checksum ? StoreState.Ready : StoreState.Damaged;
+  }
+
+  /** For boot code and small items: checks the whole at once, and returns a view of it if it is sound. */
+  contents(): Uint8Array | undefined {
+    this.check(this.byteLength);
+    if (this.state !== StoreState.Ready) return undefined;
+    return new Uint8Array(this.#flash.contents, this.offsetOf(this.slot), this.byteLength);
+  }
+
+  /** Copies from the current version, and returns how many bytes there were. */
+  read(offset: number, into: Uint8Array, byteCountMax: number): number {
+    const bytes = this.#bytes;
+    const start = this.offsetOf(this.slot) + offset;
+    const count = Math.max(0, Math.min(byteCountMax, this.byteLength - offset));
+    for (let at = 0; at < count; at++) into[at] = bytes[start + at];
+    return count;
+  }
+
+  /** Starts a new version in the spare slot. */
+  begin(byteLength: number, checksum: number, owner: number): void {
+    const header = this.#header;
+    header.fill(0);
+    header[Header.Magic] = MAGIC;
+    header[Header.Generation] = this.#generation + 1;
+    header[Header.ByteLength] = byteLength;
+    header[Header.Checksum] = checksum;
+    header[Header.Owner] = owner;
+    header[Header.HeaderChecksum] = this.#headerChecksum();
+    this.pendingBytes = byteLength;
+    this.writtenBytes = 0;
+    this.#writtenCrc = 0;
+    this.#erasedEnd = this.offsetOf(1 - this.slot) - HEADER_BYTES;
+    this.#eraseNextBlock();
+  }
+
+  append(chunk: Uint8Array<ArrayBuffer>, byteCount: number): void {
+    const start = this.offsetOf(1 - this.slot) + this.writtenBytes;
+    if (start + byteCount > this.#erasedEnd) this.#eraseNextBlock();
+    this.#flash.write(start, byteCount, chunk.buffer);
+    // Summing what the flash now holds, not what was sent, also catches a worn block.
+    this.#writtenCrc = crc32(this.#bytes, start, start + byteCount, this.#writtenCrc);
+    this.writtenBytes += byteCount;
+  }
+
+  get pendingIsWhole(): boolean {
+    return this.writtenBytes === this.pendingBytes && this.#writtenCrc === this.#header[Header.Checksum];
+  }
+
+  /** Makes the new version the current one. Call it only when `pendingIsWhole`. */
+  commit(): void {
+    const spare = 1 - this.slot;
+    this.#flash.write(this.offsetOf(spare) - HEADER_BYTES, HEADER_BYTES, this.#header.buffer);
+    this.#adoptHeader(spare, StoreState.Ready);
+    this.abandon();
+  }
+
+  abandon(): void {
+    this.writtenBytes = -1;
+  }
+
+  #eraseNextBlock(): void {
+    this.#flash.erase((this.#erasedEnd / FLASH_BLOCK_BYTES) | 0);
+    this.#erasedEnd += FLASH_BLOCK_BYTES;
+  }
+
+  #headerChecksum(): number {
+    return crc32(this.#headerBytes, 0, Header.HeaderChecksum * 4, 0);
+  }
+
+  #headerIsWhole(): boolean {
+    const header = this.#header;
+    return (
+      header[Header.Magic] === MAGIC &&
+      header[Header.HeaderChecksum] === this.#headerChecksum() &&
+      header[Header.ByteLength] >>> 0 <= this.capacityBytes
+    );
+  }
+
+  #adoptHeader(slot: number, state: StoreState): void {
+    const header = this.#header;
+    this.slot = slot;
+    this.#generation = header[Header.Generation];
+    this.byteLength = header[Header.ByteLength];
+    this.checksum = header[Header.Checksum];
+    this.owner = header[Header.Owner];
+    // Storing nothing is how an item is deleted.
+    this.state = this.byteLength === 0 ? StoreState.Empty : state;
+  }
+}
