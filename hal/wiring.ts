@@ -10,15 +10,21 @@ import {
   type SettingsOf,
 } from "../src/settings/setting.js";
 import { VEHICLE_SETTINGS, type VehicleSettings } from "../src/settings/vehicle-settings.js";
+import { LINE_ARRAYS, MOTOR_DRIVERS, TAG_READERS } from "./drivers/table.js";
+import { USB_BAUD } from "./drivers/uart.js";
+import { GPIO_MAX, NO_PIN } from "./gpio.js";
 
-/** The value of a pin setting when nothing is connected. */
-export const NO_PIN = -1;
+export { NO_PIN, USB_BAUD };
+
 /** How long the enable timer keeps the motor driver on after a rising edge on `motorEnablePin`. */
 export const ENABLE_TIMEOUT_MS = 50;
-export const USB_BAUD = 115_200;
 
 function pin(id: number, initial: number, help: string): NumberSetting {
-  return integer(id, initial, "GPIO", [NO_PIN, 39], help);
+  return integer(id, initial, "GPIO", [NO_PIN, GPIO_MAX], help);
+}
+
+function namesOf<Name extends string>(drivers: Record<Name, unknown>): Name[] {
+  return Object.keys(drivers) as Name[];
 }
 
 // prettier-ignore
@@ -72,6 +78,7 @@ const PART_SETTINGS = Object.freeze({
   radioReceivePin: pin(171, 13, "Radio's TX"),
   radioTransmitPin: pin(172, 15, "Radio's RX"),
   radioBaud: integer(173, USB_BAUD, "baud", [9600, USB_BAUD], "Speed of the radio's serial port"),
+  wifi: flag(174, false, "You have added Wi-Fi to the firmware, so analog inputs must keep off ADC2"),
 
   inputPin1: pin(180, NO_PIN, "Mission input 1"),
   inputPin2: pin(181, NO_PIN, "Mission input 2"),
@@ -84,9 +91,9 @@ const PART_SETTINGS = Object.freeze({
 export type Wiring = VehicleSettings & SettingsOf<typeof PART_SETTINGS>;
 
 export const WIRING_SETTINGS = Object.freeze({
-  motorDriver: choice(100, ["tb6612", "drv8833", "l298n"], "The motor driver chip"),
-  lineArray: choice(101, ["analog", "digital", "multiplexed"], "How the line sensors are read"),
-  tagReader: choice(102, ["mfrc522", "none"], "The RFID reader"),
+  motorDriver: choice(100, namesOf(MOTOR_DRIVERS), "The motor driver chip"),
+  lineArray: choice(101, namesOf(LINE_ARRAYS), "How the line sensors are read"),
+  tagReader: choice(102, namesOf(TAG_READERS), "The RFID reader"),
   ...PART_SETTINGS,
 });
 

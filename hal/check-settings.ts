@@ -1,0 +1,111 @@
+/** The checks that the host runs before it stores settings, and the board before it trusts them. */
+import { rangeProblems } from "../src/settings/ranges.js";
+import { pinClaims } from "./chassis.js";
+import { ANALOG_FULL_SCALE_MV } from "./drivers/battery.js";
+import type { PinClaim } from "./drivers/driver.js";
+import { GPIO_MAX, NO_PIN, objection, PWM_CHANNELS } from "./gpio.js";
+import { SETTINGS, type Settings } from "./wiring.js";
+
+/** How far the outer sensors must be from the tape's edges to see bare floor. */
+const SENSOR_CLEARANCE_MM = 2;
+
+/** One sentence for each problem, starting with the key to change. Values of any type may be passed. */
+export function checkSettings(values: Readonly<Record<keyof Settings, unknown>>): string[] {
+  const outOfRange = rangeProblems(SETTINGS, values);
+  if (outOfRange.length > 0) return outOfRange;
+  const settings = values as Settings;
+  return [
+    ...pinProblems(pinClaims(settings), settings),
+    ...numberingProblems(settings),
+    ...guidanceProblems(settings),
+    ...batteryProblems(settings),
+  ];
+}
+
+export function pinProblems(claims: readonly PinClaim[], settings: Settings): string[] {
+  const problems: string[] = [];
+  const owners = new Map<number, string>();
+  for (const claim of claims) {
+    const { key, use } = claim;
+    const pin = settings[key];
+    const owner = owners.get(pin);
+    if (pin === NO_PIN) {
+      problems.push(
+        `${key} is ${NO_PIN}, but ${claim.part} ${claim.terminal} needs a pin; ${advice(claim, claims, settings)}`,
+      );
+      continue;
+    }
+    const reason = objection(pin, use, settings.wifi) ?? (owner && `${owner} also uses`);
+    if (reason) problems.push(`${key} is GPIO${pin}, which ${reason}; ${advice(claim, claims, settings)}`);
+    else owners.set(pin, key);
+  }
+
+  const pwm = claims.filter(({ use }) => use === "pwm").map(({ key }) => key);
+  if (pwm.length > PWM_CHANNELS) {
+    problems.push(`${pwm.join(", ")} need ${pwm.length} PWM channels, but there are only ${PWM_CHANNELS}`);
+  }
+  return problems;
+}
+
+function advice({ use }: PinClaim, claims: readonly PinClaim[], settings: Settings): string {
+  const all = Array.from({ length: GPIO_MAX + 1 }, (_, pin) => pin);
+  const usable = all.filter((pin) => objection(pin, use, settings.wifi) === undefined);
+  const free = usable.filter((pin) => !claims.some(({ key }) => settings[key] === pin));
+  return `usable pins are ${usable.join(", ")} (free: ${free.join(", ") || "none"})`;
+}
+
+/** A mission names an input or output by its place among those that are connected. */
+function numberingProblems(settings: Settings): string[] {
+  return (["input", "output"] as const)
+    .filter((kind) => settings[`${kind}Pin1`] === NO_PIN && settings[`${kind}Pin2`] !== NO_PIN)
+    .map((kind) => `${kind}Pin2 is set, but ${kind}Pin1 is not; use ${kind}Pin1 first`);
+}
+
+function guidanceProblems(settings: Settings): string[] {
+  if (settings.guidance === "tags") {
+    return settings.tagReader === "none" ? ["guidance is tags, but tagReader is none"] : [];
+  }
+  if (settings.lineArray === "none") return ["guidance is line, but lineArray is none"];
+
+  const problems: string[] = [];
+  const { lineSensorCount, sensorPitchMm, tapeWidthMm, brightLevel, darkLevel } = settings;
+  const spanMm = (lineSensorCount - 1) * sensorPitchMm;
+  const spanNeededMm = tapeWidthMm + 2 * SENSOR_CLEARANCE_MM;
+  if (spanMm < spanNeededMm) {
+    problems.push(
+      `sensorPitchMm is ${sensorPitchMm}, so the outer two of ${lineSensorCount} sensors do not clear ${tapeWidthMm} mm ` +
+        `tape and every line would look like a crossing; they must be at least ${spanNeededMm} mm apart`,
+    );
+  }
+  if (sensorPitchMm > tapeWidthMm) {
+    problems.push(
+      `sensorPitchMm is ${sensorPitchMm}, so the tape can hide between two sensors; it must not exceed tapeWidthMm (${tapeWidthMm})`,
+    );
+  }
+  if (brightLevel >= darkLevel) {
+    problems.push(
+      `brightLevel is ${brightLevel}, but must be below darkLevel (${darkLevel}); ` +
+        "if the sensors read lower over dark, change lineOverDark",
+    );
+  }
+  return problems;
+}
+
+function batteryProblems(settings: Settings): string[] {
+  const problems: string[] = [];
+  const { batteryCriticalMv, batteryLowMv, batteryFullMv, batteryDivider } = settings;
+  if (batteryCriticalMv > batteryLowMv) {
+    problems.push(`batteryCriticalMv is ${batteryCriticalMv}, but must not exceed batteryLowMv (${batteryLowMv})`);
+  }
+  if (batteryLowMv >= batteryFullMv) {
+    problems.push(`batteryLowMv is ${batteryLowMv}, but must be below batteryFullMv (${batteryFullMv})`);
+  }
+  const measurableMv = Math.floor(ANALOG_FULL_SCALE_MV * batteryDivider);
+  if (settings.batteryPin !== NO_PIN && batteryFullMv > measurableMv) {
+    problems.push(
+      `batteryDivider is ${batteryDivider}, which measures only up to ${measurableMv} mV, ` +
+        `but batteryFullMv is ${batteryFullMv}; fit a larger divider`,
+    );
+  }
+  return problems;
+}

@@ -1,0 +1,109 @@
+/** What the motor drivers share: two H-bridges with PWM on all four inputs, behind one enable. */
+import type { Motors } from "../../src/base/ports.js";
+import type { Digital, Platform, Pwm } from "../io.js";
+import type { Wiring } from "../wiring.js";
+import { claims, type Driver, type PinClaim } from "./driver.js";
+
+const PWM_BITS = 10;
+/** The SDK holds the pin high at this duty. */
+const DUTY_MAX = (1 << PWM_BITS) - 1;
+
+export interface BridgeChip {
+  readonly name: string;
+  /** The left bridge's two inputs, then the right's. The first of a pair is high to go forwards. */
+  readonly inputs: readonly [string, string, string, string];
+  readonly enable: string;
+  readonly pwmHz: number;
+  /** The level on both inputs that shorts the motor. */
+  readonly brakeLevel: 0 | 1;
+}
+
+/** One motor. It alternates between driving and braking, which keeps its speed nearly proportional to the duty. */
+class Bridge {
+  readonly #forward: Pwm;
+  readonly #backward: Pwm;
+  readonly #brakesHigh: boolean;
+  #forwardDuty = 0;
+  #backwardDuty = 0;
+
+  constructor({ PWM }: Platform, chip: BridgeChip, pins: readonly number[], reversed: boolean) {
+    const [first, second] = pins.map((pin) => new PWM({ pin, hz: chip.pwmHz, resolution: PWM_BITS }));
+    this.#forward = reversed ? second : first;
+    this.#backward = reversed ? first : second;
+    this.#brakesHigh = chip.brakeLevel === 1;
+  }
+
+  drive(effort: number): void {
+    // `| 0` also makes NaN brake. PWM would take it for duty 0, which on an inverted input is full speed.
+    let duty = (effort < 0 ? -effort : effort) | 0;
+    if (duty > DUTY_MAX) duty = DUTY_MAX;
+    const forward = effort < 0 ? 0 : duty;
+    const backward = duty - forward;
+    if (this.#brakesHigh) this.write(DUTY_MAX - backward, DUTY_MAX - forward);
+    else this.write(forward, backward);
+  }
+
+  write(forwardDuty: number, backwardDuty: number): void {
+    if (forwardDuty !== this.#forwardDuty) this.#forward.write((this.#forwardDuty = forwardDuty));
+    if (backwardDuty !== this.#backwardDuty) this.#backward.write((this.#backwardDuty = backwardDuty));
+  }
+}
+
+class DualBridge implements Motors {
+  readonly #enable: Digital;
+  readonly #toggles: boolean;
+  readonly #left: Bridge;
+  readonly #right: Bridge;
+  #enableLevel = 0;
+
+  constructor(platform: Platform, wiring: Wiring, chip: BridgeChip) {
+    // The enable comes first, because PWM from before a software restart is still running. These pins are never
+    // closed, even if a later one fails to open: closing a pin turns its pull-up on.
+    const { Digital } = platform;
+    this.#enable = new Digital({ pin: wiring.motorEnablePin, mode: Digital.Output, initialValue: 0 });
+    this.#toggles = wiring.enableTimer;
+    const pairs = [
+      [wiring.leftMotorPin1, wiring.leftMotorPin2],
+      [wiring.rightMotorPin1, wiring.rightMotorPin2],
+    ];
+    if (wiring.motorsSwapped) pairs.reverse();
+    this.#left = new Bridge(platform, chip, pairs[0], wiring.leftMotorReversed);
+    this.#right = new Bridge(platform, chip, pairs[1], wiring.rightMotorReversed);
+  }
+
+  drive(leftEffort: number, rightEffort: number): void {
+    this.#left.drive(leftEffort);
+    this.#right.drive(rightEffort);
+    if (this.#toggles || this.#enableLevel === 0) this.#enable.write((this.#enableLevel ^= 1));
+  }
+
+  brake(): void {
+    this.drive(0, 0);
+  }
+
+  disable(): void {
+    if (this.#enableLevel === 1) this.#enable.write((this.#enableLevel = 0));
+    // An enable timer takes a moment to run out, so the inputs must stop driving too.
+    this.#left.write(0, 0);
+    this.#right.write(0, 0);
+  }
+}
+
+export function dualBridge(chip: BridgeChip): Driver<Motors> {
+  Object.freeze(chip.inputs);
+  Object.freeze(chip);
+  return Object.freeze({
+    pins: (wiring: Wiring): PinClaim[] => [
+      ...claims(chip.name, [
+        ["leftMotorPin1", "pwm", chip.inputs[0]],
+        ["leftMotorPin2", "pwm", chip.inputs[1]],
+        ["rightMotorPin1", "pwm", chip.inputs[2]],
+        ["rightMotorPin2", "pwm", chip.inputs[3]],
+      ]),
+      ...(wiring.enableTimer
+        ? claims("Enable timer", [["motorEnablePin", "switch", `1B; 1Q to ${chip.enable}`]])
+        : claims(chip.name, [["motorEnablePin", "switch", chip.enable]])),
+    ],
+    open: (platform: Platform, wiring: Wiring): Motors => new DualBridge(platform, wiring, chip),
+  });
+}

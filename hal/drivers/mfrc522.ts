@@ -1,0 +1,307 @@
+/**
+ * The NXP MFRC522 and its clones, reading the ids of ISO 14443-3 type A tags. Each poll collects the outcome of one
+ * exchange and starts the next, so the chip does all the waiting.
+ */
+import { TagPoll, type TagReader } from "../../src/base/ports.js";
+import { elapsedMs } from "../../src/base/time.js";
+import type { Spi } from "../io.js";
+import { claims, type Driver } from "./driver.js";
+
+const enum Register {
+  Command = 0x01,
+  ComIrq = 0x04,
+  Error = 0x06,
+  FifoData = 0x09,
+  FifoLevel = 0x0a,
+  BitFraming = 0x0d,
+  TxControl = 0x14,
+  TxAsk = 0x15,
+  TMode = 0x2a,
+  TPrescaler = 0x2b,
+  TReloadHigh = 0x2c,
+  TReloadLow = 0x2d,
+}
+
+const enum Command {
+  Idle = 0x00,
+  Transceive = 0x0c,
+  SoftReset = 0x0f,
+}
+
+const enum Irq {
+  Timer = 0x01,
+  Rx = 0x20,
+  All = 0x7f,
+}
+
+/** Buffer overflow, collision, parity and protocol. */
+const ERRORS = 0x1b;
+const FLUSH_FIFO = 0x80;
+const START_SEND = 0x80;
+/** TxControl's reset value, and both antenna drivers. */
+const ANTENNA_ON = 0x83;
+const FORCE_100_ASK = 0x40;
+const TIMER_AUTO = 0x80;
+
+/** What is sent to a tag and comes back. */
+const enum Air {
+  WakeUp = 0x52,
+  WakeUpBits = 7,
+  WakeUpReplyBytes = 2,
+  CascadeLevel1 = 0x93,
+  CascadeLevel2 = 0x95,
+  /** The second byte of a cascade command counts the bytes in it. */
+  Anticollision = 0x20,
+  Select = 0x70,
+  /** Four bytes of the id and their XOR. */
+  IdPartBytes = 5,
+  SelectReplyBytes = 3,
+  /** Leads an id part when another part follows. */
+  CascadeTag = 0x88,
+}
+
+/** The last four are named after the reply that is due. */
+const enum State {
+  ResetDue,
+  Resetting,
+  Presence,
+  FirstIdPart,
+  Selection,
+  SecondIdPart,
+}
+
+const TIMER_PRESCALER_25_US = 0xa9;
+/** 2 ms. A tag starts its reply within 0.1 ms. */
+const REPLY_TIMEOUT_COUNTS = 80;
+const RESET_MS = 50;
+/** An exchange ends in a reply or the chip's own time-out within 4 ms. */
+const HUNG_MS = 20;
+/** The first failure and two restarts. */
+const FAILURES_UNTIL_DEAD = 3;
+
+/** An access starts with the register's number shifted left once, and bit 7 set for a read (datasheet 8.1.2.3). */
+const READ = 0x80 >> 1;
+/** One burst that reads three registers, as a little-endian word. Each answer arrives a byte late. */
+const STATUS_BURST =
+  ((Register.ComIrq | READ) << 1) | ((Register.TxControl | READ) << 9) | ((Register.FifoLevel | READ) << 17);
+
+class Mfrc522 implements TagReader {
+  idHigh = 0;
+  idLow = 0;
+  restarts = 0;
+
+  readonly #spi: Spi;
+  // A transfer overwrites its frame. Through a wider view, the frequent frames are refilled with one store.
+  readonly #pairWord = new Uint16Array(1);
+  readonly #pair = new Uint8Array(this.#pairWord.buffer);
+  readonly #statusWord = new Int32Array(1);
+  readonly #status = new Uint8Array(this.#statusWord.buffer);
+  readonly #anticollision = new Uint8Array(3);
+  /** Holds the part from index 1. */
+  readonly #idPart = new Uint8Array(1 + Air.IdPartBytes);
+  readonly #select = new Uint8Array(3 + Air.IdPartBytes + 2);
+
+  #state = State.ResetDue;
+  #sinceMs = 0;
+  #failures = 0;
+  #lastByteBits = 0;
+  #firstThreeBytes = 0;
+
+  constructor(spi: Spi) {
+    this.#spi = spi;
+    // Chip select is low until the first access ends, so that one may be misframed.
+    this.#write(Register.Command, Command.Idle);
+  }
+
+  poll(nowMs: number): TagPoll {
+    if (this.#state >= State.Presence) return this.#exchange(nowMs);
+    if (this.#state === State.ResetDue) {
+      this.#write(Register.Command, Command.SoftReset);
+      this.#state = State.Resetting;
+      this.#sinceMs = nowMs;
+    } else if (elapsedMs(this.#sinceMs, nowMs) >= RESET_MS) {
+      this.#configure();
+      this.#sinceMs = nowMs;
+      this.#wakeUp();
+    }
+    return this.#nothing();
+  }
+
+  restart(): void {
+    if (this.#state < State.Presence) return;
+    this.#state = State.ResetDue;
+    this.restarts++;
+  }
+
+  #nothing(): TagPoll {
+    return this.#failures < FAILURES_UNTIL_DEAD ? TagPoll.Nothing : TagPoll.Dead;
+  }
+
+  /** Leaves the rest at its reset value: 106 kbit/s and no automatic CRC. */
+  #configure(): void {
+    this.#write(Register.TMode, TIMER_AUTO);
+    this.#write(Register.TPrescaler, TIMER_PRESCALER_25_US);
+    this.#write(Register.TReloadHigh, 0);
+    this.#write(Register.TReloadLow, REPLY_TIMEOUT_COUNTS);
+    this.#write(Register.TxAsk, FORCE_100_ASK);
+    this.#write(Register.TxControl, ANTENNA_ON);
+    this.#lastByteBits = 0;
+  }
+
+  #exchange(nowMs: number): TagPoll {
+    const statusWord = this.#statusWord;
+    statusWord[0] = STATUS_BURST;
+    this.#transfer(this.#status);
+    const status = statusWord[0];
+    const irqs = status >> 8;
+    const fifoBytes = (status >> 24) & 0x7f;
+
+    // A reset turns the antenna off, and a loose wire reads as all zeros or all ones.
+    const configured = ((status >> 16) & 0xff) === ANTENNA_ON;
+    if (!configured || (irqs & (Irq.Rx | Irq.Timer)) === 0) {
+      if (!configured || elapsedMs(this.#sinceMs, nowMs) >= HUNG_MS) {
+        this.#failures++;
+        this.restart();
+      }
+      return this.#nothing();
+    }
+    this.#failures = 0;
+    this.#sinceMs = nowMs;
+
+    const replied = (irqs & Irq.Rx) !== 0 && (this.#read(Register.Error) & ERRORS) === 0;
+    const idPartRead = replied && fifoBytes === Air.IdPartBytes && this.#readIdPart();
+    this.#write(Register.Command, Command.Idle);
+    this.#write(Register.ComIrq, Irq.All);
+    if (fifoBytes !== 0 && !idPartRead) this.#write(Register.FifoLevel, FLUSH_FIFO);
+    if (replied) return this.#follow(fifoBytes, idPartRead);
+    this.#wakeUp();
+    return TagPoll.Nothing;
+  }
+
+  /** Sends what comes after a reply. A tag need not be selected once its whole id is known. */
+  #follow(replyBytes: number, idPartRead: boolean): TagPoll {
+    const state = this.#state;
+    const part = this.#idPart;
+    if (state === State.Presence && replyBytes === Air.WakeUpReplyBytes) {
+      this.#askForIdPart(Air.CascadeLevel1, State.FirstIdPart);
+      return TagPoll.Answered;
+    }
+    if (state === State.FirstIdPart && idPartRead && part[1] === Air.CascadeTag) {
+      this.#firstThreeBytes = (part[2] << 16) | (part[3] << 8) | part[4];
+      this.#selectFirstPart();
+      return TagPoll.Nothing;
+    }
+    if (state === State.Selection && replyBytes === Air.SelectReplyBytes) {
+      this.#askForIdPart(Air.CascadeLevel2, State.SecondIdPart);
+      return TagPoll.Nothing;
+    }
+
+    this.#wakeUp();
+    // A cascade tag in the second part would mean a 10-byte id.
+    const idDue = state === State.FirstIdPart || state === State.SecondIdPart;
+    if (!idDue || !idPartRead || part[1] === Air.CascadeTag) return TagPoll.Nothing;
+    this.idHigh = state === State.FirstIdPart ? 4 << 24 : (7 << 24) | this.#firstThreeBytes;
+    this.idLow = (part[1] << 24) | (part[2] << 16) | (part[3] << 8) | part[4];
+    return TagPoll.Identified;
+  }
+
+  /** Empties the FIFO into `#idPart`, and says whether the check byte holds. */
+  #readIdPart(): boolean {
+    const part = this.#idPart;
+    part.fill((Register.FifoData | READ) << 1);
+    part[Air.IdPartBytes] = 0;
+    this.#transfer(part);
+    return (part[1] ^ part[2] ^ part[3] ^ part[4]) === part[5];
+  }
+
+  #wakeUp(): void {
+    this.#write(Register.FifoData, Air.WakeUp);
+    this.#send(Air.WakeUpBits, State.Presence);
+  }
+
+  #askForIdPart(cascadeLevel: number, state: State): void {
+    const frame = this.#anticollision;
+    frame[0] = Register.FifoData << 1;
+    frame[1] = cascadeLevel;
+    frame[2] = Air.Anticollision;
+    this.#transfer(frame);
+    this.#send(0, state);
+  }
+
+  #selectFirstPart(): void {
+    const frame = this.#select;
+    const crcAt = frame.length - 2;
+    frame.set(this.#idPart, 2);
+    frame[0] = Register.FifoData << 1;
+    frame[1] = Air.CascadeLevel1;
+    frame[2] = Air.Select;
+    const crc = crcA(frame, 1, crcAt);
+    frame[crcAt] = crc & 0xff;
+    frame[crcAt + 1] = crc >> 8;
+    this.#transfer(frame);
+    this.#send(0, State.Selection);
+  }
+
+  /** Sends what is in the FIFO. `lastByteBits` is 0 for a whole byte. */
+  #send(lastByteBits: number, state: State): void {
+    // On a chip that keeps StartSend set, Transceive sends at once, so new framing must be in place before it.
+    if (lastByteBits !== this.#lastByteBits) this.#write(Register.BitFraming, (this.#lastByteBits = lastByteBits));
+    this.#write(Register.Command, Command.Transceive);
+    this.#write(Register.BitFraming, START_SEND | lastByteBits);
+    this.#state = state;
+  }
+
+  #read(register: Register): number {
+    this.#write(register | READ, 0);
+    return this.#pair[1];
+  }
+
+  #write(register: number, value: number): void {
+    const spi = this.#spi;
+    this.#pairWord[0] = (register << 1) | (value << 8);
+    spi.transfer(this.#pair);
+    spi.flush(true);
+  }
+
+  #transfer(frame: Uint8Array): void {
+    this.#spi.transfer(frame);
+    this.#spi.flush(true);
+  }
+}
+
+/** CRC_A of ISO 14443-3, a byte at a time. The chip's own unit would cost another poll. */
+function crcA(bytes: Uint8Array, start: number, end: number): number {
+  let crc = 0x6363;
+  for (let index = start; index < end; index++) {
+    let mixed = bytes[index] ^ crc;
+    mixed = (mixed ^ (mixed << 4)) & 0xff;
+    crc = (crc >> 8) ^ (mixed << 8) ^ (mixed << 3) ^ (mixed >> 4);
+  }
+  return crc;
+}
+
+const VSPI_PORT = 2;
+
+export const MFRC522 = Object.freeze<Driver<TagReader>>({
+  pins: () =>
+    claims("MFRC522", [
+      ["readerClockPin", "bus", "SCK"],
+      ["readerInPin", "input", "MISO"],
+      ["readerOutPin", "bus", "MOSI"],
+      ["readerSelectPin", "bus", "SDA"],
+    ]),
+
+  open: ({ SPI }, wiring) =>
+    new Mfrc522(
+      new SPI({
+        port: VSPI_PORT,
+        clock: wiring.readerClockPin,
+        in: wiring.readerInPin,
+        out: wiring.readerOutPin,
+        select: wiring.readerSelectPin,
+        active: 0,
+        hz: 4_000_000,
+        mode: 0,
+      }),
+    ),
+});
