@@ -1,5 +1,5 @@
 import { HEADING_COUNT, STEP_X, STEP_Y } from "../../src/map/directions.js";
-import { cellAt, columnOf, layerOf, NO_CELL, rowOf } from "../../src/map/grid.js";
+import { cellAt, columnOf, layerOf, rowOf } from "../../src/map/grid.js";
 import type { FloorMap } from "./floor-map.js";
 
 export const ALL_HEADINGS = 0xff;

@@ -1,6 +1,6 @@
 /** The ids of tags and the names of stations. */
 import { parsePoint } from "./places.js";
-import { fail, quote, type Spot } from "./reading.js";
+import { fail, quote, type Spot, UNPRINTABLE } from "./reading.js";
 
 /** Takes an id as readers print it, such as "04:a1:b2:c3", and gives it as a map holds it. */
 export function parseTagId(spot: Spot, text: string): string {
@@ -23,8 +23,18 @@ export function parseStationName(spot: Spot, text: string): string {
   const name = text.trim().normalize("NFC");
   if (name === "") fail(spot, "the station needs a name");
   if (name.includes("\uFFFD")) fail(spot, `the name ${quote(name)} is not UTF-8; save the file as UTF-8`);
-  if (/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/u.test(name))
-    fail(spot, `remove the control character in ${quote(name)}`);
+  if (UNPRINTABLE.test(name)) fail(spot, `remove the control character in ${quote(name)}`);
   if (parsePoint(name)) fail(spot, `the name ${quote(name)} would be taken for a cell; add a letter to it`);
   return name;
+}
+
+// XS has no TextEncoder, but percent-encoding is UTF-8 on every engine.
+export function utf8Of(text: string): Uint8Array {
+  const parts = encodeURIComponent(text).match(/%..|./g) ?? [];
+  return Uint8Array.from(parts, (part) => (part.length > 1 ? parseInt(part.slice(1), 16) : part.charCodeAt(0)));
+}
+
+/** Throws a URIError for bytes that are not UTF-8. */
+export function textOfUtf8(bytes: readonly number[]): string {
+  return decodeURIComponent(bytes.map((byte) => `%${byte.toString(16).padStart(2, "0")}`).join(""));
 }

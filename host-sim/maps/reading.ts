@@ -5,6 +5,12 @@ export const FILE_BYTES_MAX = 128 * 2 ** 20;
 export const CELLS_MAX = 2 ** 25;
 export const SIDE_MAX = 2 ** 16;
 
+// XS is built without Unicode property escapes, so these two classes are spelled out.
+/** Control characters, line separators, overrides of the writing direction, and halves of a surrogate pair. */
+export const UNPRINTABLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+/** Near enough: Latin letters, and the blocks of the other scripts. */
+export const LETTERS = "A-Za-z\\u00c0-\\u1fff\\u3040-\\ud7ff";
+
 export interface ReadOptions {
   /** The size of a cell or pixel, for a file that does not state one. */
   readonly cellMm?: number;
@@ -38,7 +44,7 @@ export function fail(spot: Spot, cause: string): never {
 /** A user's text inside a message: short, on one line, and unable to steer a terminal. */
 export function quote(text: string): string {
   const shown = text.length > 40 ? `${text.slice(0, 40)}...` : text;
-  return `"${shown.replace(/\p{C}/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)}"`;
+  return `"${shown.replace(new RegExp(UNPRINTABLE, "gu"), (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)}"`;
 }
 
 /** Every line, one at a time, so that a long file is refused before it is split. */

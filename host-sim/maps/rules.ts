@@ -2,8 +2,9 @@ import type { Moves } from "../../src/map/grid.js";
 import { type FloorMap, isVolume, type Rules } from "./floor-map.js";
 import { fail } from "./reading.js";
 
+export { TURN_COST_MAX } from "../../src/map/image-layout.js";
+
 export const MOVES_CHOICES: readonly Moves[] = [4, 8, 6, 26];
-export const TURN_COST_MAX = 1_000;
 
 /** The map under other rules. Those left undefined stay as its file has them. */
 export function withRules(map: FloorMap, changes: Partial<Rules>, name: string): FloorMap {

@@ -10,6 +10,9 @@ export const enum Window {
   NorthEast = 0x40,
   East = 0x80,
   SouthEast = 0x100,
+  NorthRow = 0x49,
+  MiddleRow = 0x92,
+  SouthRow = 0x124,
   Count = 0x200,
 }
 

@@ -2,7 +2,7 @@
 import { WEIGHT_MAX } from "../../../src/map/grid.js";
 import { DEFAULT_CELL_MM, floorMap, type FloorMap, type Point } from "../floor-map.js";
 import { ALL_HEADINGS, withoutDeadLanes } from "../lanes.js";
-import { checkSize, fail, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
+import { checkSize, fail, LETTERS, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
 import { numberOf, Sign, signOf, signOfChar } from "./symbols.js";
 
 /** One character for each cell, or one string. */
@@ -15,6 +15,7 @@ interface Row {
 }
 
 const TITLE_LINES_MAX = 100;
+const WORDY = new RegExp(`[${LETTERS}=*/%-]`);
 
 export class PlainGrid {
   readonly #name: string;
@@ -42,7 +43,7 @@ export class PlainGrid {
     if (unknown >= 0) {
       const refuse = (): never => fail(spotOf(unknown), whyUnknown(cells[unknown]));
       const unknowns = Array.from(cells).filter((_, x) => signs[x] === Sign.Unknown);
-      const hasWords = unknowns.some((cell) => /[\p{L}=*/%-]/u.test(cell) && numberOf(cell) === undefined);
+      const hasWords = unknowns.some((cell) => WORDY.test(cell) && numberOf(cell) === undefined);
       if (!mayBeTitle || !hasWords || this.#rows.length > 0 || this.#titles.length === TITLE_LINES_MAX) refuse();
       this.#titles.push({ width: cells.length, looksLikeCells: unknowns.length * 2 <= cells.length, refuse });
       return;

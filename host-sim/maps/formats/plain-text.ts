@@ -1,10 +1,10 @@
 /** A grid typed as text: a character for each cell, cells with spaces between them, or a MATLAB matrix. */
 import type { FloorMap } from "../floor-map.js";
-import { fail, filledLinesOf, type Line, type ReadOptions, SIDE_MAX } from "../reading.js";
+import { fail, filledLinesOf, LETTERS, type Line, type ReadOptions, SIDE_MAX } from "../reading.js";
 import { PlainGrid } from "./plain-grid.js";
 
 /** A remark on a line of its own. After "#" it needs a word, since "# . #" is a row. */
-export const COMMENT = /^\s*(\/\/|%|#+\s+[^\s]*(?![xvsdg]|inf)\p{L}{2})/iu;
+export const COMMENT = new RegExp(`^\\s*(//|%|#+\\s+\\S*(?![xvsdg]|inf)[${LETTERS}]{2})`, "i");
 
 export function parsePlainText(text: string, name: string, options: ReadOptions): FloorMap {
   const grid = new PlainGrid(name, options);

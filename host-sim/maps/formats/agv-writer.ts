@@ -1,0 +1,67 @@
+import { HEADING_NAMES } from "../../../src/map/directions.js";
+import type { FloorMap, Point, Station } from "../floor-map.js";
+import { withoutDeadLanes } from "../lanes.js";
+import { cellOf, formatPoint, pointOf } from "../places.js";
+import { LETTERS } from "../reading.js";
+import { drawGrid, drawTape } from "./agv-drawing.js";
+import { AGV_FORMAT_VERSION } from "./agv.js";
+
+const PLAIN_NAME = new RegExp(`^[${LETTERS}][${LETTERS}\\d _.-]*$`);
+
+/** The map in our own format. Equal maps give equal text, and reading it gives the map back. */
+export function writeAgv(map: FloorMap): string {
+  const { rules, origin, start, goal } = map;
+  const place = (point: Point): string => formatPoint(pointOf(map, cellOf(map, point)));
+  const tags = [...map.tags].sort((a, b) => cellOf(map, a.at) - cellOf(map, b.at));
+  const paragraphs = [
+    [
+      `agv-map ${AGV_FORMAT_VERSION}`,
+      `cell ${map.cellMm}mm`,
+      `origin ${origin[0]}m,${origin[1]}m`,
+      ...(map.yaw ? [`yaw ${map.yaw}rad`] : []),
+      `moves ${rules.moves}`,
+      `corners ${rules.corners}`,
+      `turn-cost ${rules.turnCost}`,
+    ],
+    ...floorParagraphs(map),
+    liftLines(map),
+    [...(start ? [`start ${place(start)}`] : []), ...(goal ? [`goal ${place(goal)}`] : [])],
+    map.stations.map((station) => stationLine(station, place(station.at))),
+    tags.map(({ at, id }) => `tag ${place(at)} ${id}`),
+  ];
+  return paragraphs.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
+}
+
+function floorParagraphs(map: FloorMap): string[][] {
+  const { lanes } = withoutDeadLanes(map);
+  return Array.from({ length: map.depth }, (_, z) => {
+    const floor = map.depth > 1 ? ` floor ${z}` : "";
+    if (!lanes) return [[`grid${floor}`, ...drawGrid(map, z)]];
+    const { rows, undrawn } = drawTape(map, lanes, z);
+    const exits = [...undrawn].map((cell) => {
+      const headings = HEADING_NAMES.filter((_, heading) => lanes[cell] & (1 << heading));
+      return `exits ${formatPoint(pointOf(map, cell))} ${headings.join(" ")}`;
+    });
+    return [[`tape${floor}`, ...rows], exits];
+  }).flat();
+}
+
+/** One line for each run of floors that a shaft joins. */
+function liftLines(map: FloorMap): string[] {
+  const floorCells = map.width * map.height;
+  const cells = new Set(map.lifts.map((lift) => cellOf(map, lift)).sort((a, b) => a - b));
+  return [...cells]
+    .filter((cell) => !cells.has(cell - floorCells))
+    .map((cell) => {
+      const [x, y, lowest = 0] = pointOf(map, cell);
+      let rise = 1;
+      while (cells.has(cell + rise * floorCells)) rise++;
+      return `lift ${x},${y} floors ${lowest}-${lowest + rise}`;
+    });
+}
+
+function stationLine({ name, facing, charger }: Station, place: string): string {
+  const isPlain = PLAIN_NAME.test(name) && !/\bfacing\b/i.test(name);
+  const written = isPlain ? name : `"${name.replaceAll('"', '""')}"`;
+  return `${charger ? "charger" : "station"} ${place} ${written}${facing ? ` facing ${facing}` : ""}`;
+}

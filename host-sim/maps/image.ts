@@ -1,0 +1,184 @@
+/** Between a map and the image that the board stores. src/map/image-layout.ts describes the image. */
+import { HEADING_NAMES, Direction } from "../../src/map/directions.js";
+import { CellBits, cellCountOf, CORNERS_NAMES, type Grid, hasExit } from "../../src/map/grid.js";
+import { Header, HeaderFlags, StationField, StationFlags, TagField } from "../../src/map/image-layout.js";
+import { HOST_DETAILS_BYTES, MAP_IMAGE_FORMAT, nameHashOf } from "../../src/map/image-layout.js";
+import { MAP_IMAGE_BYTES_MAX, MapImage, Verdict } from "../../src/map/image.js";
+import { InputError } from "../errors.js";
+import { duplicateTagProblems, imageLimitProblems } from "./board-limits.js";
+import { floorMap, type FloorMap, type Station } from "./floor-map.js";
+import { gridOf } from "./grid-of.js";
+import { ALL_HEADINGS, withoutDeadLanes } from "./lanes.js";
+import { parseStationName, tagIdOf, tagWordsOf, textOfUtf8, utf8Of } from "./names.js";
+import { cellOf, pointOf } from "./places.js";
+
+/** Byte offsets in the section for hosts. */
+const enum Detail {
+  OriginX = 0,
+  OriginY = 8,
+  Yaw = 16,
+  Start = 24,
+  Goal = 26,
+  Lanes = 28,
+}
+
+const enum Lanes {
+  None,
+  /** The cells' exits are the lanes. */
+  AsExits,
+  /** The rules forbid some lane that is laid, so a byte for each cell follows. */
+  Listed,
+}
+
+const UNMARKED = 0xffff;
+
+const planeExitsOf = (word: number): number => (word >> CellBits.ExitsShift) & ALL_HEADINGS;
+
+/** Throws an InputError that names the limit if the board cannot hold the map. */
+export function encodeImage(map: FloorMap): Uint8Array {
+  const [problem] = [...imageLimitProblems(map), ...duplicateTagProblems(map)];
+  if (problem) throw new InputError(problem.message);
+
+  const grid = gridOf(map);
+  const names = map.stations.map(({ name }) => utf8Of(name));
+  const nameBytes = names.flatMap((name) => [...name]);
+  const words = [
+    ...headerOf(map, grid, nameBytes.length),
+    ...grid.cells,
+    ...tagTableOf(map),
+    ...stationTableOf(map, names),
+  ];
+  return Uint8Array.from([
+    ...words.flatMap((word) => [word & 0xff, (word >> 8) & 0xff]),
+    ...nameBytes,
+    ...hostDetailsOf(map, grid),
+  ]);
+}
+
+function headerOf(map: FloorMap, grid: Grid, nameBytes: number): Uint16Array {
+  const header = new Uint16Array(Header.Words);
+  header[Header.Format] = MAP_IMAGE_FORMAT;
+  header[Header.Width] = grid.width;
+  header[Header.Height] = grid.height;
+  header[Header.Depth] = grid.depth;
+  header[Header.Moves] = grid.moves;
+  header[Header.Corners] = grid.corners;
+  header[Header.TurnCost] = grid.turnCost;
+  header[Header.Flags] = (grid.weighted ? HeaderFlags.Weighted : 0) | (grid.laned ? HeaderFlags.Laned : 0);
+  header[Header.CellMm] = map.cellMm;
+  header[Header.TagCount] = map.tags.length;
+  header[Header.StationCount] = map.stations.length;
+  header[Header.NameBytes] = nameBytes;
+  return header;
+}
+
+function tagTableOf(map: FloorMap): number[] {
+  return map.tags
+    .map(({ id, at }) => [...tagWordsOf(id), cellOf(map, at)])
+    .sort(([highA, lowA], [highB, lowB]) => highA - highB || lowA - lowB)
+    .flatMap(([high, low, cell]) => [high >> 16, high, low >> 16, low, cell]);
+}
+
+function stationTableOf(map: FloorMap, names: Uint8Array[]): number[] {
+  let nameStart = 0;
+  return map.stations.flatMap(({ at, facing, charger }, station) => {
+    const name = names[station];
+    const record = new Uint16Array(StationField.Words);
+    record[StationField.Cell] = cellOf(map, at);
+    record[StationField.Flags] =
+      (facing ? HEADING_NAMES.indexOf(facing) + 1 : 0) | (charger ? StationFlags.Charger : 0);
+    record[StationField.NameStart] = nameStart;
+    record[StationField.NameLength] = name.length;
+    record[StationField.NameHash] = nameHashOf(name, 0, name.length);
+    nameStart += name.length;
+    return [...record];
+  });
+}
+
+function hostDetailsOf(map: FloorMap, grid: Grid): number[] {
+  const { lanes } = withoutDeadLanes(map);
+  const listed = lanes?.some((laid, cell) => laid !== planeExitsOf(grid.cells[cell])) ? lanes : undefined;
+  const details = new DataView(new ArrayBuffer(HOST_DETAILS_BYTES));
+  details.setFloat64(Detail.OriginX, map.origin[0], true);
+  details.setFloat64(Detail.OriginY, map.origin[1], true);
+  details.setFloat64(Detail.Yaw, map.yaw ?? 0, true);
+  details.setUint16(Detail.Start, map.start ? cellOf(map, map.start) : UNMARKED, true);
+  details.setUint16(Detail.Goal, map.goal ? cellOf(map, map.goal) : UNMARKED, true);
+  details.setUint8(Detail.Lanes, listed ? Lanes.Listed : lanes ? Lanes.AsExits : Lanes.None);
+  return [...new Uint8Array(details.buffer), ...(listed ?? [])];
+}
+
+function refuseImage(): never {
+  throw new InputError("the map image is damaged or from another version of agv; upload the map again");
+}
+
+/** The image as the firmware reads it, opened and verified. */
+export function openImage(bytes: Uint8Array): MapImage {
+  const slot = new Uint8Array(MAP_IMAGE_BYTES_MAX);
+  slot.set(bytes.subarray(0, slot.length));
+  const image = new MapImage(slot.buffer, 0);
+  if (!image.open(bytes.length) || image.verify(Infinity) !== Verdict.Valid) refuseImage();
+  return image;
+}
+
+/** The map that `encodeImage` was given, with its tags and lifts in the order of their cells. */
+export function decodeImage(bytes: Uint8Array): FloorMap {
+  const image = openImage(bytes);
+  const { width, height, depth, moves, turnCost, cellMm } = image;
+  const cells = Array.from({ length: cellCountOf(image) }, (_, cell) => cell);
+  const tags = Array.from({ length: image.tagCount }, (_, tag) => tag)
+    .sort((a, b) => image.tagCell(a) - image.tagCell(b))
+    .map((tag) => ({
+      at: pointOf(image, image.tagCell(tag)),
+      id: tagIdOf(image.tagId(tag, TagField.IdHigh), image.tagId(tag, TagField.IdLow)),
+    }));
+  return floorMap({
+    width,
+    height,
+    depth,
+    weights: Uint8Array.from(cells, (cell) => image.cells[cell] & CellBits.WeightMask),
+    lifts: cells.filter((cell) => hasExit(image, cell, Direction.Up)).map((cell) => pointOf(image, cell)),
+    rules: { moves, corners: CORNERS_NAMES[image.corners], turnCost },
+    cellMm,
+    tags,
+    stations: Array.from({ length: image.stationCount }, (_, station) => decodeStation(image, station)),
+    ...decodeHostDetails(image, bytes.subarray(image.hostDetailsStart)),
+  });
+}
+
+function decodeStation(image: MapImage, station: number): Station {
+  const facing = HEADING_NAMES[image.stationFacing(station)];
+  const at = pointOf(image, image.stationCell(station));
+  const bytes = Array.from({ length: image.stationNameLength(station) }, (_, at) => image.stationNameByte(station, at));
+  try {
+    const name = parseStationName({ name: "the map image" }, textOfUtf8(bytes));
+    return { name, at, ...(facing && { facing }), charger: image.isCharger(station) };
+  } catch {
+    refuseImage();
+  }
+}
+
+function decodeHostDetails(image: MapImage, bytes: Uint8Array): Partial<FloorMap> {
+  const cellCount = cellCountOf(image);
+  const kind: Lanes = bytes[Detail.Lanes];
+  if (bytes.length !== HOST_DETAILS_BYTES + (kind === Lanes.Listed ? cellCount : 0)) refuseImage();
+  const details = new DataView(bytes.buffer, bytes.byteOffset);
+  const [originX, originY, yaw] = [Detail.OriginX, Detail.OriginY, Detail.Yaw].map((at) =>
+    details.getFloat64(at, true),
+  );
+  if (!Number.isFinite(originX + originY + yaw)) refuseImage();
+  const [start, goal] = [Detail.Start, Detail.Goal]
+    .map((at) => details.getUint16(at, true))
+    .map((cell) => (cell < cellCount ? pointOf(image, cell) : undefined));
+  const lanes =
+    kind === Lanes.Listed
+      ? Uint8Array.from(bytes.subarray(HOST_DETAILS_BYTES))
+      : (kind === Lanes.AsExits || undefined) && Uint8Array.from(image.cells.subarray(0, cellCount), planeExitsOf);
+  return {
+    origin: [originX, originY],
+    ...(yaw && { yaw }),
+    ...(start && { start }),
+    ...(goal && { goal }),
+    ...(lanes && { lanes }),
+  };
+}
