@@ -1,0 +1,157 @@
+import { Direction, directionOf, DIRECTION_COUNT, OPPOSITE, STEP_X, STEP_Y, STEP_Z } from "../map/directions.js";
+import { CellBits, cellCountOf, Corners, type Grid, hasExit, hasTape, strideOf } from "../map/grid.js";
+import type { Capacity } from "./capacity.js";
+import { emptyGrid } from "./steps.js";
+
+export const enum Mark {
+  Closed = 1,
+  /** Something is or was closed within one step, so the grid's exits cannot be taken as they are. */
+  Disturbed = 2,
+  FirstLane = 4,
+}
+
+/** A lane is marked at one of its ends, in one bit: the first five bits serve the plane and the lifts. */
+const LANE_OWNERS = Object.freeze([0, 1, 2, 3, Direction.Up, 10, 11, 12, 13, 14, 15, 16, 17]);
+const LANE_MARKS = Object.freeze(
+  OPPOSITE.map((_, direction) =>
+    LANE_OWNERS.includes(direction) ? Mark.FirstLane << LANE_OWNERS.indexOf(direction) : 0,
+  ),
+);
+
+/** For each direction, the ways to walk its step one axis at a time, as the cells passed in between. */
+const DETOURS = Object.freeze(
+  STEP_X.map((x, direction) => {
+    const axes = [
+      [x, 0, 0],
+      [0, STEP_Y[direction], 0],
+      [0, 0, STEP_Z[direction]],
+    ].filter((axis) => axis.some(Boolean));
+    const towards = (a: number[], b = [0, 0, 0]): number => directionOf(a[0] + b[0], a[1] + b[1], a[2] + b[2]);
+    const detours = axes.flatMap((first) =>
+      axes
+        .filter((second) => second !== first)
+        .map((second) => (1 << towards(first)) | (axes.length === 3 ? 1 << towards(first, second) : 0)),
+    );
+    return Object.freeze(detours);
+  }),
+);
+
+/** Cells and lanes closed at run time, laid over a grid that stays read-only. Any number can be closed. */
+export class Closures {
+  count = 0;
+  readonly marks: Uint8Array | Uint16Array;
+  /** The same bytes, which clear faster in fours. */
+  readonly #words: Uint32Array;
+  readonly #strides = new Int32Array(DIRECTION_COUNT);
+  #grid = emptyGrid();
+  #cellCount = 0;
+  #directionCount = 0;
+  #marked = false;
+
+  constructor({ cells, wide }: Capacity) {
+    this.#words = new Uint32Array(Math.ceil(cells / (wide ? 2 : 4)));
+    this.marks = wide ? new Uint16Array(this.#words.buffer) : new Uint8Array(this.#words.buffer);
+  }
+
+  get bufferBytes(): number {
+    return this.#words.byteLength + this.#strides.byteLength;
+  }
+
+  load(grid: Grid): void {
+    this.reopenAll();
+    this.#grid = grid;
+    this.#cellCount = cellCountOf(grid);
+    this.#directionCount = grid.moves === 26 ? DIRECTION_COUNT : grid.depth > 1 ? Direction.Down + 1 : Direction.Up;
+    for (let direction = 0; direction < this.#directionCount; direction++) {
+      this.#strides[direction] = strideOf(grid, direction);
+    }
+  }
+
+  reopenAll(): void {
+    if (this.#marked) this.#words.fill(0);
+    this.#marked = false;
+    this.count = 0;
+  }
+
+  /** False for a cell off the grid. */
+  setCell(cell: number, closed: boolean): boolean {
+    if (!this.#holds(cell)) return false;
+    this.#set(cell, Mark.Closed, closed);
+    return true;
+  }
+
+  /** False where no lane runs either way. */
+  setLane(cell: number, direction: number, closed: boolean): boolean {
+    if (!this.#holds(cell) || direction < 0 || direction >= this.#directionCount) return false;
+    if (!hasTape(this.#grid, cell, direction)) return false;
+    if (LANE_MARKS[direction] !== 0) this.#set(cell, LANE_MARKS[direction], closed);
+    else this.#set(cell + this.#strides[direction], LANE_MARKS[OPPOSITE[direction]], closed);
+    return true;
+  }
+
+  /** True for a cell on the grid that is neither blocked nor closed. */
+  isFree(cell: number): boolean {
+    if (!this.#holds(cell)) return false;
+    return (this.#grid.cells[cell] & CellBits.WeightMask) !== 0 && (this.marks[cell] & Mark.Closed) === 0;
+  }
+
+  isOpen(cell: number, direction: number): boolean {
+    if (!this.#holds(cell) || direction < 0 || direction >= this.#directionCount) return false;
+    if (!hasExit(this.#grid, cell, direction)) return false;
+    return (this.marks[cell] & Mark.Disturbed) === 0 || ((this.exitsOf(cell) >> direction) & 1) === 1;
+  }
+
+  /** The exits that a cell would have if every closed cell were a wall and no closed lane were laid. */
+  exitsOf(cell: number): number {
+    const marks = this.marks;
+    const strides = this.#strides;
+    const own = marks[cell];
+    if (own & Mark.Closed) return 0;
+    let exits = this.#grid.cells[cell] >> CellBits.ExitsShift;
+    let closed = 0;
+    // A stride that wraps round an edge reads an unrelated cell, but no exit leads there or past it.
+    for (let direction = this.#directionCount - 1; direction >= 0; direction--) {
+      const beside = marks[cell + strides[direction]];
+      if (beside & Mark.Closed) closed |= 1 << direction;
+      if (
+        (own | beside) >= Mark.FirstLane &&
+        (own & LANE_MARKS[direction] || beside & LANE_MARKS[OPPOSITE[direction]])
+      ) {
+        exits &= ~(1 << direction);
+      }
+    }
+    return closed === 0 ? exits : this.#withoutCutCorners(cell, exits & ~closed, closed);
+  }
+
+  #withoutCutCorners(cell: number, exits: number, closed: number): number {
+    const { corners, cells, moves } = this.#grid;
+    if (corners === Corners.Always || moves === 4 || moves === 6) return exits;
+    let walls = closed;
+    for (let direction = 0; corners === Corners.OneSide && direction < this.#directionCount; direction++) {
+      if ((cells[cell + this.#strides[direction]] & CellBits.WeightMask) === 0) walls |= 1 << direction;
+    }
+    for (let direction = 1; direction < this.#directionCount; direction += direction < Direction.Down ? 2 : 1) {
+      const detours = DETOURS[direction];
+      let barred = 0;
+      for (let detour = 0; detour < detours.length; detour++) if (detours[detour] & walls) barred++;
+      if (barred > 0 && (corners === Corners.Never || barred === detours.length)) exits &= ~(1 << direction);
+    }
+    return exits;
+  }
+
+  #holds(cell: number): boolean {
+    return cell >= 0 && cell < this.#cellCount;
+  }
+
+  #set(cell: number, mark: number, closed: boolean): void {
+    const marks = this.marks;
+    if (((marks[cell] & mark) !== 0) === closed) return;
+    marks[cell] = (marks[cell] ^ mark) | Mark.Disturbed;
+    this.count += closed ? 1 : -1;
+    this.#marked = true;
+    for (let direction = 0; direction < this.#directionCount; direction++) {
+      const beside = cell + this.#strides[direction];
+      if (this.#holds(beside)) marks[beside] |= Mark.Disturbed;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { columnOf, type Grid, layerOf, rowOf } from "../map/grid.js";
+import { GOALS_MAX } from "./capacity.js";
+import { emptyGrid } from "./steps.js";
+
+/** A guess at the cost from a cell to the nearest goal, as a whole number. */
+export interface Estimator {
+  estimateFrom(cell: number): number;
+}
+
+/** The cost of a distance over open floor, with diagonal steps in all the axes that are given. */
+export function octileCost(x: number, y: number, z: number): number {
+  const longest = x > y ? (x > z ? x : z) : y > z ? y : z;
+  const shortest = x < y ? (x < z ? x : z) : y < z ? y : z;
+  return 10 * longest + 4 * (x + y + z - longest - shortest) + 3 * shortest;
+}
+
+function gap(value: number, low: number, high: number): number {
+  return value < low ? low - value : value > high ? value - high : 0;
+}
+
+/** A power of two, so that a search rules out most cells with one read. */
+const FILTER_SIZE = 256;
+
+/** The cells at which a search may end, and the box round them. */
+export class Goals implements Estimator {
+  count = 0;
+  readonly cells = new Int32Array(GOALS_MAX);
+  left = 0;
+  top = 0;
+  #right = 0;
+  #bottom = 0;
+  #lowest = 0;
+  #highest = 0;
+  #grid = emptyGrid();
+  /** Goals that share their low bits form a chain. Both arrays hold a goal's position plus one. */
+  readonly #firstInChain = new Uint8Array(FILTER_SIZE);
+  readonly #nextInChain = new Uint8Array(GOALS_MAX);
+
+  get bufferBytes(): number {
+    return this.cells.byteLength + this.#firstInChain.byteLength + this.#nextInChain.byteLength;
+  }
+
+  load(grid: Grid): void {
+    this.#grid = grid;
+    this.clear();
+  }
+
+  clear(): void {
+    while (this.count > 0) this.#firstInChain[this.cells[--this.count] & (FILTER_SIZE - 1)] = 0;
+  }
+
+  /** False if there is no room. */
+  add(cell: number): boolean {
+    if (this.has(cell)) return true;
+    if (this.count === GOALS_MAX) return false;
+    const x = columnOf(this.#grid, cell);
+    const y = rowOf(this.#grid, cell);
+    const z = layerOf(this.#grid, cell);
+    const first = this.count === 0;
+    if (first || x < this.left) this.left = x;
+    if (first || x > this.#right) this.#right = x;
+    if (first || y < this.top) this.top = y;
+    if (first || y > this.#bottom) this.#bottom = y;
+    if (first || z < this.#lowest) this.#lowest = z;
+    if (first || z > this.#highest) this.#highest = z;
+    this.cells[this.count] = cell;
+    this.#nextInChain[this.count] = this.#firstInChain[cell & (FILTER_SIZE - 1)];
+    this.#firstInChain[cell & (FILTER_SIZE - 1)] = ++this.count;
+    return true;
+  }
+
+  has(cell: number): boolean {
+    for (let link = this.#firstInChain[cell & (FILTER_SIZE - 1)]; link > 0; link = this.#nextInChain[link - 1]) {
+      if (this.cells[link - 1] === cell) return true;
+    }
+    return false;
+  }
+
+  /** The cost to the box over open floor, which is never too high. */
+  estimateFrom(cell: number): number {
+    const grid = this.#grid;
+    const x = gap(columnOf(grid, cell), this.left, this.#right);
+    const y = gap(rowOf(grid, cell), this.top, this.#bottom);
+    const z = grid.depth === 1 ? 0 : gap(layerOf(grid, cell), this.#lowest, this.#highest);
+    if (grid.moves === 26) return octileCost(x, y, z);
+    return grid.moves === 8 ? octileCost(x, y, 0) + 10 * z : 10 * (x + y + z);
+  }
+}

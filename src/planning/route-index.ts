@@ -1,0 +1,96 @@
+import { cellCountOf, type Grid } from "../map/grid.js";
+import type { Goals } from "./goals.js";
+import { isUniform } from "./steps.js";
+
+export const INDEX_VERSION = 1;
+
+/** The header's 16-bit words. After it come the landmark tables, and then the jump table. All are little-endian. */
+export const enum IndexHeader {
+  Version,
+  Width,
+  Height,
+  Depth,
+  Moves,
+  Tables,
+  /** The cost from each cell to a landmark is in the first tables, and the cost from a landmark in the last. */
+  TablesTo,
+  TablesFrom,
+  Words,
+}
+
+/** A landmark's cost saturates here, which only lowers an estimate. */
+export const LANDMARK_COST_MAX = 0xffff;
+
+export const enum Jump {
+  /** The steps to the next cell at which a route may turn, or else to the wall. */
+  StepsMask = 63,
+  /** The line ends at a wall and passes no such cell. */
+  DeadEnd = 64,
+}
+
+/** The jump table has a byte for each cell and heading, on a uniform grid only. */
+export function jumpsPerCell(grid: Grid): number {
+  return isUniform(grid) ? grid.moves : 0;
+}
+
+export function indexByteLength(grid: Grid, tables: number): number {
+  return 2 * IndexHeader.Words + cellCountOf(grid) * (2 * tables + jumpsPerCell(grid));
+}
+
+/** Views of an index that the host has built. They are made once, so the bytes may be written later. */
+export class RouteIndex {
+  readonly words: Uint16Array;
+  readonly bytes: Uint8Array;
+
+  constructor(buffer: ArrayBufferLike, byteOffset: number) {
+    this.words = new Uint16Array(buffer, byteOffset, (buffer.byteLength - byteOffset) >> 1);
+    this.bytes = new Uint8Array(buffer, byteOffset);
+  }
+
+  fits(grid: Grid, byteLength: number): boolean {
+    const words = this.words;
+    const tables = words[IndexHeader.Tables];
+    return (
+      words[IndexHeader.Version] === INDEX_VERSION &&
+      words[IndexHeader.Width] === (grid.width & 0xffff) &&
+      words[IndexHeader.Height] === (grid.height & 0xffff) &&
+      words[IndexHeader.Depth] === (grid.depth & 0xffff) &&
+      words[IndexHeader.Moves] === grid.moves &&
+      tables > 0 &&
+      byteLength === indexByteLength(grid, tables) &&
+      byteLength <= this.bytes.length
+    );
+  }
+}
+
+/**
+ * One landmark's table, aimed at the goals. By the triangle inequality, a route from a cell whose entry lies outside
+ * `low` to `high` costs at least the difference. Closing cells and turning only add to that.
+ */
+export class Landmark {
+  offset = 0;
+  low = 0;
+  high = 0;
+  /** What it promises from the start, by which the best are chosen. */
+  promise = 0;
+
+  aim(index: RouteIndex, table: number, cellCount: number, goals: Goals, start: number): void {
+    const words = index.words;
+    const offset = IndexHeader.Words + table * cellCount;
+    const cells = goals.cells;
+    let low = words[offset + cells[0]];
+    let high = low;
+    for (let goal = goals.count - 1; goal > 0; goal--) {
+      const cost = words[offset + cells[goal]];
+      if (cost < low) low = cost;
+      if (cost > high) high = cost;
+    }
+    if (table >= words[IndexHeader.TablesTo]) high = LANDMARK_COST_MAX;
+    if (table < words[IndexHeader.Tables] - words[IndexHeader.TablesFrom]) low = 0;
+    const atStart = words[offset + start];
+    this.offset = offset;
+    this.low = low;
+    this.high = high;
+    this.promise = atStart > high ? atStart - high : low - atStart;
+  }
+}

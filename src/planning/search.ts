@@ -1,0 +1,441 @@
+import { Direction, DIRECTION_COUNT, HEADING_COUNT, NO_DIRECTION, turnBetween } from "../map/directions.js";
+import { CellBits, cellCountOf, type Grid, NO_CELL } from "../map/grid.js";
+import { type Capacity, ROUTE_COST_MAX, routeCostBound, WIDE_ROUTE_COST_MAX } from "./capacity.js";
+import { type Closures, Mark } from "./closures.js";
+import type { Estimator, Goals } from "./goals.js";
+import { type IntegerArray, IntegerHeap } from "./heap.js";
+import { IndexHeader, Jump, jumpsPerCell, Landmark, type RouteIndex } from "./route-index.js";
+import type { Route } from "./route.js";
+import { emptyGrid, isUniform, makeSteps, type Step } from "./steps.js";
+
+/**
+ * All that is known of a state is one number, its label: `(base + G) * Unit + link`. Each search has a base below
+ * every label of the searches before it, so old labels read as unreached and need clearing only when the range is
+ * used up. Labels may be doubles past 32 bits, so they are masked but never shifted.
+ */
+const enum Link {
+  /** The direction of the last move is in the low bits, and above it a jump's length or the heading before it. */
+  JumpShift = 3,
+  HeadingShift = 5,
+  Open = 512,
+  Mask = 1023,
+  Unit = 1024,
+}
+
+/** Units of work, each at most about 10,000 instructions on 32-bit XS. */
+const enum Work {
+  Pop = 2,
+  Disturbed = 4,
+}
+const CLEARED_PER_WORK = 256;
+const SWEPT_PER_WORK = 6;
+
+const NO_STATE = -1;
+const TIES_MAX = 32;
+
+/** What a search knows of one state, for drawing it. */
+export interface Visit {
+  readonly cell: number;
+  readonly open: boolean;
+  readonly cost: number;
+  /** NO_CELL at the start. */
+  readonly parent: number;
+}
+
+/** A* in slices. A state is a cell or, with turn costs, a cell and a heading. */
+export class Search {
+  expanded = 0;
+  /** The cheapest goal reached so far, and its cost. Both are final when `run` says so. */
+  goal = NO_CELL;
+  cost = 0;
+  readonly heapBuffer: IntegerArray;
+
+  readonly #labels: IntegerArray;
+  readonly #heap: IntegerHeap;
+  /** States as promising as the one being expanded. They skip the heap, and the newest goes first. */
+  readonly #ties: number[] = new Array<number>(TIES_MAX).fill(0);
+  readonly #steps: Step[];
+  readonly #goals: Goals;
+  readonly #closures: Closures;
+  readonly #wide: boolean;
+
+  #grid = emptyGrid();
+  #stateCount = 0;
+  #headingBits = 0;
+  /** A heap key is `(F - floor) * stateSpan + state`, so one comparison orders two entries. */
+  #stateSpan = 0;
+  #uniform = false;
+  #labelSpan = 0;
+
+  #base = 0;
+  #labelsInUse = 0;
+  #start = NO_CELL;
+  #finalHeading = NO_DIRECTION;
+  #estimator: Estimator | undefined;
+  #prunes = false;
+  #jumps: Uint8Array | undefined;
+  #jumpsOffset = 0;
+  #landmarkCosts: Uint16Array | undefined;
+  #best = new Landmark();
+  #second = new Landmark();
+  #spare = new Landmark();
+
+  #tieCount = 0;
+  #floor = 0;
+  /** The priority of the state being expanded, and the one from which nothing is queued. */
+  #priority = 0;
+  #ceiling = 0;
+  /** The lowest F of the open states that are not queued, and the cursor of the sweep that finds them again. */
+  #lowestDropped = 0;
+  #unswept = 0;
+  #goalState = NO_STATE;
+
+  constructor(capacity: Capacity, goals: Goals, closures: Closures) {
+    const Integers = capacity.wide ? Float64Array : Int32Array;
+    this.#labels = new Integers(capacity.states);
+    const heapBuffer = new Integers(
+      Math.max(capacity.heapEntries, Math.ceil(capacity.states / Integers.BYTES_PER_ELEMENT)),
+    );
+    this.heapBuffer = heapBuffer;
+    this.#heap = new IntegerHeap(heapBuffer.subarray(0, capacity.heapEntries));
+    this.#steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
+    this.#goals = goals;
+    this.#closures = closures;
+    this.#wide = capacity.wide;
+  }
+
+  get bufferBytes(): number {
+    return this.#labels.byteLength + this.heapBuffer.byteLength;
+  }
+
+  load(grid: Grid): void {
+    const cellCount = cellCountOf(grid);
+    this.#grid = grid;
+    this.#headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= this.#labels.length ? 3 : 2;
+    this.#stateCount = cellCount << this.#headingBits;
+    this.#stateSpan = Link.Unit;
+    while (this.#stateSpan < this.#stateCount) this.#stateSpan *= 2;
+    this.#uniform = isUniform(grid);
+    this.#labelSpan = (routeCostBound(grid) + 1) * Link.Unit;
+    for (let direction = 0; direction < this.#steps.length; direction++) this.#steps[direction].fit(grid);
+  }
+
+  /** Makes room for a search's labels. Returns the work left, or -1 if there is more to do. */
+  clear(work: number): number {
+    const lowestBase = -((this.#wide ? WIDE_ROUTE_COST_MAX : ROUTE_COST_MAX) + 1) * Link.Unit;
+    if (this.#base >= lowestBase + this.#labelSpan) return work;
+    // Until this is finished, no search fits, however small its map.
+    this.#base = lowestBase;
+    const end = this.#labelsInUse;
+    this.#labelsInUse = Math.max(0, end - work * CLEARED_PER_WORK);
+    this.#labels.fill(0, this.#labelsInUse, end);
+    if (this.#labelsInUse > 0) return -1;
+    this.#base = 0;
+    return Math.max(0, work - ((end / CLEARED_PER_WORK) | 0));
+  }
+
+  /** With an estimator of the caller's, this is textbook A*: every exit is tried. */
+  begin(start: number, heading: number, finalHeading: number, estimator: Estimator | undefined): void {
+    const simple = this.#goals.count === 1 && this.#grid.depth === 1;
+    this.#base -= this.#labelSpan;
+    if (this.#labelsInUse < this.#stateCount) this.#labelsInUse = this.#stateCount;
+    this.#start = start;
+    this.#finalHeading = finalHeading;
+    this.#estimator = estimator ?? (simple ? undefined : this.#goals);
+    this.#prunes = this.#uniform && estimator === undefined;
+    this.#jumps = this.#landmarkCosts = undefined;
+    this.#best.promise = this.#second.promise = -0x20000;
+    this.expanded = 0;
+    this.goal = NO_CELL;
+    this.#unswept = 0;
+    this.#restartQueue(this.#base + Link.Mask);
+
+    const headingBits = this.#headingBits;
+    const spacing = HEADING_COUNT >> headingBits;
+    if (headingBits === 0 || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
+    else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
+  }
+
+  /** Weighs one of the index's landmarks. The search uses the two that promise most. */
+  considerLandmark(index: RouteIndex, table: number): void {
+    const cellCount = this.#stateCount >> this.#headingBits;
+    const landmark = this.#spare;
+    landmark.aim(index, table, cellCount, this.#goals, this.#start);
+    if (landmark.promise <= this.#second.promise) return;
+    this.#spare = this.#second;
+    this.#second = landmark;
+    if (landmark.promise <= this.#best.promise) return;
+    this.#second = this.#best;
+    this.#best = landmark;
+  }
+
+  useIndex(index: RouteIndex): void {
+    const tables = index.words[IndexHeader.Tables];
+    if (tables > 1) this.#landmarkCosts = index.words;
+    if (this.#closures.count > 0 || this.#goals.count > 1 || jumpsPerCell(this.#grid) === 0) return;
+    this.#jumps = index.bytes;
+    this.#jumpsOffset = 2 * (IndexHeader.Words + tables * this.#stateCount);
+  }
+
+  /** Expands states. Returns the work left once the result is final, or -1 if there is more to do. */
+  run(work: number): number {
+    // XS looks a field up on every use, so the loop works on locals.
+    const { cells, width, moves, weighted, turnCost } = this.#grid;
+    const labels = this.#labels;
+    const heap = this.#heap;
+    const ties = this.#ties;
+    const steps = this.#steps;
+    const goals = this.#goals;
+    const onlyGoal = goals.count === 1 ? goals.cells[0] : NO_CELL;
+    const { left: goalX, top: goalY } = goals;
+    const marks = this.#closures.count > 0 ? this.#closures.marks : undefined;
+    const estimator = this.#estimator;
+    const prunes = this.#prunes;
+    const start = this.#start;
+    const jumps = this.#jumps;
+    const jumpsOffset = this.#jumpsOffset;
+    const jumpShift = moves === 4 ? 1 : 0;
+    const directionMask = jumps ? 7 : 31;
+    const landmarkCosts = this.#landmarkCosts;
+    const { offset: bestOffset, low: bestLow, high: bestHigh } = this.#best;
+    const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#second;
+    const headingBits = this.#headingBits;
+    const stateMask = this.#stateSpan - 1;
+    const keyScale = this.#stateSpan >> 10;
+    const shortAxisCost = moves === 4 || moves === 6 ? 10 : 4;
+    const clz32 = Math.clz32;
+    let tieCount = this.#tieCount;
+    let priority = this.#priority;
+    let ceiling = this.#ceiling;
+    let floor = this.#floor;
+    let expanded = this.expanded;
+    let finished = false;
+
+    while (work > 0) {
+      let state: number;
+      work--;
+      if (tieCount > 0) {
+        state = ties[--tieCount];
+      } else if (this.#unswept > 0) {
+        state = this.#sweep();
+        if (state === NO_STATE) continue;
+      } else if (heap.size > 0 && priority < ceiling) {
+        const key = heap.pop();
+        state = key & stateMask;
+        priority = key - state;
+        work -= Work.Pop;
+      } else if (this.#startSweep()) {
+        priority = 0;
+        ceiling = this.#ceiling;
+        floor = this.#floor;
+        continue;
+      } else {
+        finished = true;
+        break;
+      }
+
+      const label = labels[state];
+      const link = label & Link.Mask;
+      if (link < Link.Open) continue; // It was queued twice, and the cheaper entry came first.
+      labels[state] = label - Link.Open;
+      expanded++;
+      // With every link bit set, a cost is below a label only if its G is lower.
+      const cost = label - link + Link.Mask;
+      const cell = state >> headingBits;
+      const last = steps[link & directionMask];
+      const heading = (state << (3 - headingBits)) & 7;
+
+      if (cell === onlyGoal || (onlyGoal === NO_CELL && goals.has(cell))) {
+        ceiling = this.#reachGoal(state, cost, heading);
+        if (ceiling <= priority) tieCount = 0;
+        continue;
+      }
+
+      let directions = cells[cell] >> CellBits.ExitsShift;
+      if (marks && marks[cell] & Mark.Disturbed) {
+        directions = this.#closures.exitsOf(cell);
+        work -= Work.Disturbed;
+      } else if (prunes && cell !== start) {
+        const opened = last.sides && last.openedSides(cells, cell);
+        directions &= opened ? last.onward | last.around(opened) : last.onward;
+      }
+
+      const x = cell % width;
+      const toGoalX = goalX - x;
+      const toGoalY = goalY - (((cell - x) / width) | 0);
+      const ahead = last.bit;
+
+      while (directions !== 0) {
+        // Straight on is tried last, so that among equals it is expanded first.
+        const step = directions === ahead ? last : steps[31 - clz32(directions & ~ahead)];
+        directions -= step.bit;
+        const direction = step.direction;
+        let length = 1;
+        let nextLink = direction;
+
+        if (jumps) {
+          const jump = jumps[jumpsOffset + ((cell * 8 + direction) >> jumpShift)];
+          length = jump & Jump.StepsMask;
+          // A jump also ends where it draws level with the goal.
+          const alongX = toGoalX * step.x;
+          const alongY = toGoalY * step.y;
+          let level: number;
+          if (direction & 1) level = alongX < alongY ? alongX : alongY;
+          else if (step.sides === 0 || toGoalX === 0 || toGoalY === 0) level = alongX + alongY;
+          else level = 0;
+          if (level > 0 && level <= length) length = level;
+          else if (jump >= Jump.DeadEnd && (level <= 0 || length < Jump.StepsMask)) continue;
+          nextLink += length << Link.JumpShift;
+        }
+
+        const nextCell = cell + step.stride * length;
+        let next = nextCell;
+        let stepCost = step.cost * (weighted ? cells[nextCell] & CellBits.WeightMask : length);
+        if (turnCost > 0) {
+          // A lift keeps the heading, and a climb has that of its course over the ground.
+          const nextHeading =
+            direction < HEADING_COUNT ? direction : direction > Direction.Down ? (direction - 2) & 7 : heading;
+          const turn = (nextHeading - heading) & 7;
+          stepCost += turnCost * (turn > 4 ? 8 - turn : turn);
+          next = ((nextCell << 3) + nextHeading) >> (3 - headingBits);
+          nextLink += heading << Link.HeadingShift;
+        }
+        const nextCost = cost + stepCost * Link.Unit;
+        if (nextCost >= labels[next]) continue;
+        labels[next] = nextCost - (Link.Mask - Link.Open) + nextLink;
+        work--;
+
+        let estimate: number;
+        if (estimator) {
+          estimate = estimator.estimateFrom(nextCell);
+        } else {
+          let farX = toGoalX - step.x * length;
+          let farY = toGoalY - step.y * length;
+          if (farX < 0) farX = -farX;
+          if (farY < 0) farY = -farY;
+          estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
+        }
+        if (landmarkCosts) {
+          let entry = landmarkCosts[bestOffset + nextCell];
+          entry = entry > bestHigh ? entry - bestHigh : bestLow - entry;
+          if (entry > estimate) estimate = entry;
+          entry = landmarkCosts[secondOffset + nextCell];
+          entry = entry > secondHigh ? entry - secondHigh : secondLow - entry;
+          if (entry > estimate) estimate = entry;
+        }
+
+        const total = nextCost + estimate * Link.Unit;
+        const nextPriority = total > floor ? (total - floor) * keyScale : 0;
+        if (nextPriority <= priority && tieCount < TIES_MAX) ties[tieCount++] = next;
+        else if (nextPriority >= ceiling || !heap.push(nextPriority + next)) {
+          if (total < this.#lowestDropped) this.#lowestDropped = total;
+        }
+      }
+    }
+
+    this.#tieCount = tieCount;
+    this.#priority = priority;
+    this.expanded = expanded;
+    return finished ? (work > 0 ? work : 0) : -1;
+  }
+
+  /** Follows the links back from the goal. Returns the work left, or -1 if there is more to do. */
+  writeRoute(route: Route, work: number): number {
+    const labels = this.#labels;
+    const steps = this.#steps;
+    const headingBits = this.#headingBits;
+    const jumped = this.#jumps !== undefined;
+    const start = this.#start;
+    let state = this.#goalState;
+    for (; state >> headingBits !== start; work--) {
+      if (work === 0) {
+        this.#goalState = state;
+        return -1;
+      }
+      const link = labels[state] & (Link.Open - 1);
+      const direction = link & (jumped ? 7 : 31);
+      const length = jumped ? link >> Link.JumpShift : 1;
+      route.prepend(direction, length);
+      const cell = (state >> headingBits) - steps[direction].stride * length;
+      state = headingBits === 0 ? cell : ((cell << 3) + (link >> Link.HeadingShift)) >> (3 - headingBits);
+    }
+    return work;
+  }
+
+  /** Every state reached so far. It is read from the labels, so a search pays nothing for being watched. */
+  visits(): Visit[] {
+    const visits: Visit[] = [];
+    for (let state = 0; state < this.#stateCount; state++) {
+      const label = this.#labels[state] - this.#base;
+      if (label >= this.#labelSpan) continue;
+      const cell = state >> this.#headingBits;
+      const length = this.#jumps ? (label & (Link.Open - 1)) >> Link.JumpShift : 1;
+      const parent =
+        cell === this.#start ? NO_CELL : cell - this.#steps[label & (this.#jumps ? 7 : 31)].stride * length;
+      visits.push({ cell, open: (label & Link.Open) !== 0, cost: Math.floor(label / Link.Unit), parent });
+    }
+    return visits;
+  }
+
+  #seed(heading: number, cost: number): void {
+    const state = ((this.#start << 3) + heading) >> (3 - this.#headingBits);
+    this.#labels[state] = this.#base + cost * Link.Unit + Link.Open + heading;
+    this.#ties[this.#tieCount++] = state;
+  }
+
+  #turnCost(fromHeading: number, toHeading: number): number {
+    if (fromHeading === NO_DIRECTION || toHeading === NO_DIRECTION) return 0;
+    return this.#grid.turnCost * Math.abs(turnBetween(fromHeading, toHeading));
+  }
+
+  /** The last turn may make a later arrival cheaper, so this only lowers the ceiling, which it returns. */
+  #reachGoal(state: number, labelCost: number, heading: number): number {
+    const cost = (labelCost - Link.Mask - this.#base) / Link.Unit + this.#turnCost(heading, this.#finalHeading);
+    if (this.goal === NO_CELL || cost < this.cost) {
+      this.goal = state >> this.#headingBits;
+      this.#goalState = state;
+      this.cost = this.#wide ? cost : cost | 0;
+      this.#lowerCeiling();
+    }
+    return this.#ceiling;
+  }
+
+  #lowerCeiling(): void {
+    if (this.goal === NO_CELL) return;
+    this.#ceiling = Math.min(this.#ceiling, (this.#goalLabel() - this.#floor) * (this.#stateSpan >> 10));
+  }
+
+  #goalLabel(): number {
+    return this.#base + this.cost * Link.Unit + Link.Mask;
+  }
+
+  #restartQueue(floor: number): void {
+    this.#heap.size = this.#tieCount = this.#priority = 0;
+    this.#floor = floor;
+    this.#ceiling = (this.#wide ? Number.MAX_SAFE_INTEGER : 0x7fffffff) - this.#stateSpan;
+    this.#lowestDropped = this.#base + this.#labelSpan;
+    this.#lowerCeiling();
+  }
+
+  /**
+   * A state that found the heap full, or whose F did not fit a key, stays open in its label. If one of them could
+   * still matter, a sweep over the labels expands them all. That is out of order, but a state that is reached more
+   * cheaply is opened again, so the result stays optimal.
+   */
+  #startSweep(): boolean {
+    const bound = this.goal === NO_CELL ? this.#base + this.#labelSpan : this.#goalLabel();
+    if (this.#lowestDropped >= bound) return false;
+    this.#restartQueue(this.#lowestDropped);
+    this.#unswept = this.#stateCount;
+    return true;
+  }
+
+  #sweep(): number {
+    const end = this.#base + this.#labelSpan;
+    for (let count = 0; count < SWEPT_PER_WORK && this.#unswept > 0; count++) {
+      const label = this.#labels[--this.#unswept];
+      if (label < end && label & Link.Open) return this.#unswept;
+    }
+    return NO_STATE;
+  }
+}
