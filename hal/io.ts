@@ -109,8 +109,11 @@ export interface Platform {
 
 /** What `assemble()` returns, and all that the board's timer or the simulator calls. */
 export interface Firmware {
-  /** Runs every TICK_MS. `nowMs` is the board's signed 32-bit clock. */
-  tick(nowMs: number): void;
+  /**
+   * Runs every TICK_MS. `nowMs` is the board's signed 32-bit clock. A simulated board that runs faster than real time
+   * also passes the host's clock, on which silence on the link is counted.
+   */
+  tick(nowMs: number, hostMs?: number): void;
   /** Tells the firmware how long the last tick took, for `status`. */
   recordTickUs(durationUs: number): void;
   /** Cuts the motors at once. For the abort hook. */

@@ -1,12 +1,5 @@
 /** Stand-ins for parts that are not fitted, or not trusted. None touches a pin. */
-import {
-  TagPoll,
-  type Battery,
-  type Chassis,
-  type Input,
-  type LineSensors,
-  type TagReader,
-} from "../../src/base/ports.js";
+import type { Battery, Chassis, Input, LineSensors } from "../../src/base/ports.js";
 import type { Wiring } from "../wiring.js";
 import type { Driver } from "./driver.js";
 import { floorLevel } from "./line-array.js";
@@ -15,15 +8,7 @@ const nothing = (): void => undefined;
 
 export const NO_INPUT = Object.freeze<Input>({ read: () => false });
 
-const SILENT_READER = Object.freeze<TagReader>({
-  idHigh: 0,
-  idLow: 0,
-  restarts: 0,
-  poll: () => TagPoll.Nothing,
-  restart: nothing,
-});
-
-export const NO_READER = Object.freeze<Driver<TagReader>>({ pins: () => [], open: () => SILENT_READER });
+export const NO_READER = Object.freeze<Driver<undefined>>({ pins: () => [], open: () => undefined });
 
 export const NO_LINE = Object.freeze<Driver<LineSensors>>({ pins: () => [], open: (_, wiring) => bareFloor(wiring) });
 
@@ -45,7 +30,7 @@ export function inertChassis(wiring: Wiring): Chassis {
     leftEncoder: encoder,
     rightEncoder: encoder,
     lineSensors: bareFloor(wiring),
-    tagReader: SILENT_READER,
+    tagReader: undefined,
     emergencyStop: NO_INPUT,
     obstacle: NO_INPUT,
     battery: unmeasuredBattery(wiring),

@@ -101,7 +101,8 @@ export interface Chassis {
   readonly leftEncoder: Encoder;
   readonly rightEncoder: Encoder;
   readonly lineSensors: LineSensors;
-  readonly tagReader: TagReader;
+  /** Undefined when none is fitted. */
+  readonly tagReader: TagReader | undefined;
   readonly emergencyStop: Input;
   readonly obstacle: Input;
   readonly battery: Battery;

@@ -1,5 +1,11 @@
 import type { Platform, SerialOptions } from "../../hal/io.js";
 import { DEFAULT_SETTINGS, type Settings } from "../../hal/wiring.js";
+import { StoreState } from "../../src/storage/store.js";
+
+export const storeOf = (bytes?: Uint8Array) => ({
+  state: bytes ? StoreState.Ready : StoreState.Empty,
+  contents: () => bytes,
+});
 
 export const settingsWith = (changes: Partial<Settings> = {}): Settings => ({ ...DEFAULT_SETTINGS, ...changes });
 

@@ -1,13 +1,14 @@
 import { openHardware } from "../../hal/boot.js";
 import { DEFAULT_SETTINGS, SETTINGS, type Settings } from "../../hal/wiring.js";
 import { encodeSettings } from "../../src/settings/stored.js";
-import { bench, settingsWith } from "./bench.js";
+import { StoreState } from "../../src/storage/store.js";
+import { bench, settingsWith, storeOf } from "./bench.js";
 
-const stored = (changes: Partial<Settings>) => encodeSettings(SETTINGS, settingsWith(changes));
+const stored = (changes: Partial<Settings>) => storeOf(encodeSettings(SETTINGS, settingsWith(changes)));
 
 test("empty flash gives the reference wiring", () => {
   const { platform, uarts } = bench();
-  expect(openHardware(platform, undefined)).toMatchObject({ settings: DEFAULT_SETTINGS, safeMode: false });
+  expect(openHardware(platform, storeOf())).toMatchObject({ settings: DEFAULT_SETTINGS, safeMode: false });
   expect(uarts.map(({ options }) => options)).toMatchObject([{ port: 0, receive: 3, transmit: 1, baud: 115_200 }]);
 });
 
@@ -27,13 +28,14 @@ test("the radio is the second line", () => {
 });
 
 test.each([
-  ["undecodable", Uint8Array.of(1, 2, 3)],
+  ["damaged", { state: StoreState.Damaged, contents: () => undefined }],
+  ["undecodable", storeOf(Uint8Array.of(1, 2, 3))],
   ["out of range", stored({ trackMm: 0 })],
   ["not a number", stored({ trackMm: NaN })],
   ["on a flash pin", stored({ leftMotorPin1: 6 })],
-])("settings that are %s boot into safe mode, with USB and no other pin", (_, bytes) => {
+])("settings that are %s boot into safe mode, with USB and no other pin", (_, store) => {
   const { platform, opened, writes } = bench();
-  const { safeMode, settings, chassis, lines } = openHardware(platform, bytes);
+  const { safeMode, settings, chassis, lines } = openHardware(platform, store);
   chassis.motors.drive(1024, 1024);
   expect([safeMode, settings, lines.length, writes]).toEqual([true, DEFAULT_SETTINGS, 1, []]);
   expect(opened.map(({ kind }) => kind)).toEqual(["Serial"]);
@@ -42,7 +44,7 @@ test.each([
 test("a part that fails to open gives safe mode, and the motors stay disabled", () => {
   const { platform, broken, values, writes } = bench();
   broken.add(18);
-  const { safeMode, chassis, lines } = openHardware(platform, undefined);
+  const { safeMode, chassis, lines } = openHardware(platform, storeOf());
   chassis.motors.drive(1024, 1024);
   expect([safeMode, lines.length, writes, values.get(4)]).toEqual([true, 1, [], 0]);
 });

@@ -8,7 +8,7 @@ import { DEFAULT_SETTINGS, SETTINGS, WIRING_SETTINGS } from "../../hal/wiring.js
 import type { Setting } from "../../src/settings/setting.js";
 import { decodeSettings, encodeSettings } from "../../src/settings/stored.js";
 import { VEHICLE_SETTINGS } from "../../src/settings/vehicle-settings.js";
-import { bench, settingsWith } from "./bench.js";
+import { bench, settingsWith, storeOf } from "./bench.js";
 
 const problems = (changes: object) => checkSettings({ ...DEFAULT_SETTINGS, ...changes });
 
@@ -65,7 +65,7 @@ describe("the stored form", () => {
       fc.property(damage, (changes) => {
         const damaged = whole.slice();
         for (const [offset, byte] of changes) damaged[offset] = byte;
-        expect(checkSettings(openHardware(bench().platform, damaged).settings)).toEqual([]);
+        expect(checkSettings(openHardware(bench().platform, storeOf(damaged)).settings)).toEqual([]);
       }),
       { seed: 1, numRuns: 300 },
     );
@@ -132,7 +132,7 @@ test.each(Object.entries(PRESETS))(
     expect(checkSettings(settings)).toEqual([]);
 
     const { platform, opened } = bench();
-    expect(openHardware(platform, encodeSettings(SETTINGS, settings)).safeMode).toBe(false);
+    expect(openHardware(platform, storeOf(encodeSettings(SETTINGS, settings))).safeMode).toBe(false);
     const pinOptions = ["pin", "signal", "control", "clock", "in", "out", "select", "receive", "transmit"];
     const pins = opened.flatMap(({ options }) => pinOptions.flatMap((name) => options[name] ?? []));
     expect(pins.sort()).toEqual([1, 3, ...pinClaims(settings).map(({ key }) => settings[key])].sort());
