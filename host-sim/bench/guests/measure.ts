@@ -1,0 +1,45 @@
+/** The half of a measurement that runs inside 32-bit XS. */
+import { bytesAllocatedBy, instructions, liveBytes } from "../../xs/globals.js";
+import type { Prepare, Task, XsMeasurement } from "../task.js";
+
+/** Garbage is collected between queries, long before the heap is full, so no contender is charged for that. */
+const GARBAGE_BYTES_MAX = 4 << 20;
+
+const buffers: ArrayBuffer[] = [];
+
+/** Takes the grid's cells, and then any index. On the board both lie in flash, so they do not count as RAM. */
+export function receive(buffer: ArrayBuffer): void {
+  buffers.push(buffer);
+}
+
+export function taskOf(json: string): Task {
+  const task = JSON.parse(json) as Task;
+  const [cells, index] = buffers;
+  return { ...task, grid: { ...task.grid, cells: new Uint16Array(cells) }, index: index && new Uint8Array(index) };
+}
+
+export function measure(prepare: Prepare, task: Task): string {
+  const bytesBefore = liveBytes();
+  const contender = prepare(task);
+  const ramBytes = liveBytes() - bytesBefore;
+
+  let total = 0;
+  let allocatedBytes = 0;
+  let garbageBytes = 0;
+  const routes = task.queries.map(([from, to]) => {
+    garbageBytes += bytesAllocatedBy(() => contender.reset?.());
+    const queryBytes = bytesAllocatedBy(() => {
+      const before = instructions();
+      contender.find(from, to);
+      total += instructions() - before;
+    });
+    allocatedBytes += queryBytes;
+    garbageBytes += queryBytes;
+    if (garbageBytes > GARBAGE_BYTES_MAX) {
+      liveBytes();
+      garbageBytes = 0;
+    }
+    return contender.waypoints();
+  });
+  return JSON.stringify({ perQuery: total / routes.length, routes, ramBytes, allocatedBytes } satisfies XsMeasurement);
+}

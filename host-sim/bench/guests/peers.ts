@@ -1,0 +1,15 @@
+import "./node-globals.js";
+import { type PeerName, PEERS } from "../contenders/peers.js";
+import { measure, taskOf } from "./measure.js";
+
+export { receive } from "./measure.js";
+
+let chosen: PeerName;
+
+export function choose(name: PeerName): void {
+  chosen = name;
+}
+
+export function run(json: string): string {
+  return measure(PEERS[chosen], taskOf(json));
+}

@@ -1,0 +1,69 @@
+import { once } from "node:events";
+import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { CellBits } from "../../src/map/grid.js";
+import { floorMap, type Point } from "../maps/floor-map.js";
+import { cellOf, pointOf } from "../maps/places.js";
+import { MapPlanner } from "../planning/map-planner.js";
+import { type PeerName, PEERS } from "./contenders/peers.js";
+import type { Track } from "./race.js";
+import type { Measurement, Prepare, Task } from "./task.js";
+
+/** The queries are repeated for this long, which also warms the compiler up, and each counts with its best time. */
+const REPEAT_MS = 1_500;
+/** ngraph.path's graph of a million cells outgrows Node's default heap. */
+const HEAP_MB = 4_096;
+
+/** Our planner as the library offers it, on a map of plain cells. Its index is preparation, like a peer's graph. */
+const library: Prepare = ({ grid }) => {
+  const weights = Uint8Array.from(grid.cells, (cell) => cell & CellBits.WeightMask);
+  const planner = new MapPlanner(floorMap({ width: grid.width, height: grid.height, weights }), { index: "now" });
+  let path: Point[] = [];
+  return {
+    find: (from, to) => (path = planner.plan({ from: pointOf(grid, from), to: pointOf(grid, to) }).path),
+    waypoints: () => path.map((point) => cellOf(grid, point)),
+  };
+};
+
+const CONTENDERS = { ...PEERS, library };
+
+interface Order {
+  readonly name: keyof typeof CONTENDERS;
+  readonly task: Task;
+}
+
+function time({ name, task }: Order): Measurement {
+  const contender = CONTENDERS[name](task);
+  const bestMs = task.queries.map(() => Infinity);
+  const endMs = performance.now() + REPEAT_MS;
+  let routes: number[][];
+  do {
+    routes = task.queries.map(([from, to], row) => {
+      contender.reset?.();
+      const beganMs = performance.now();
+      contender.find(from, to);
+      bestMs[row] = Math.min(performance.now() - beganMs, bestMs[row]);
+      return contender.waypoints();
+    });
+  } while (performance.now() < endMs);
+  return { perQuery: bestMs.reduce((sum, ms) => sum + ms) / bestMs.length, routes };
+}
+
+/** Each contender has a thread and a heap to itself, so that none pays for another's garbage. */
+async function timeAlone(order: Order): Promise<Measurement> {
+  const worker = new Worker(__filename, { workerData: order, resourceLimits: { maxOldGenerationSizeMb: HEAP_MB } });
+  const [[measurement]] = await Promise.all([once(worker, "message"), once(worker, "exit")]);
+  return measurement as Measurement;
+}
+
+export const NODE_TRACK: Track = {
+  unit: "milliseconds",
+  format: (ms) => ms.toFixed(ms < 10 ? 3 : 1),
+  planner: (task) => timeAlone({ name: "library", task }),
+  async peers(names: readonly PeerName[], task) {
+    const measurements = [];
+    for (const name of names) measurements.push(await timeAlone({ name, task }));
+    return measurements;
+  },
+};
+
+if (!isMainThread) parentPort?.postMessage(time(workerData as Order));

@@ -1,0 +1,33 @@
+import type { FloorOptions } from "./floors.js";
+
+/** Each file in `sections/` exports one as `run`, and is chosen on the command line by its name. */
+export type Section = (report: Report, options: FloorOptions) => Promise<void>;
+
+/** Prints Markdown, so that a table can go into the manual as it is, and keeps the verdicts for the summary. */
+export class Report {
+  readonly #verdicts: string[][] = [];
+
+  table(title: string, header: readonly string[], rows: readonly (readonly string[])[]): void {
+    const widths = header.map((name, column) => Math.max(3, name.length, ...rows.map((row) => row[column].length)));
+    const lineOf = (cells: readonly string[]): string =>
+      `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |\n`;
+    const lines = [header, widths.map((width) => "-".repeat(width)), ...rows].map(lineOf);
+    process.stdout.write(`\n${title}\n\n${lines.join("")}`);
+  }
+
+  budget(what: string, budget: string, measured: string, met: boolean): void {
+    this.#verdicts.push([what, budget, measured, met ? "met" : "missed"]);
+  }
+
+  unmeasured(what: string, reason: string): void {
+    this.#verdicts.push([what, "", reason, "not measured"]);
+  }
+
+  summarise(): void {
+    this.table("Budgets", ["What", "Budget", "Measured", "Verdict"], this.#verdicts);
+  }
+}
+
+export function formatKb(bytes: number): string {
+  return `${(bytes / 1024).toFixed(1)} KB`;
+}

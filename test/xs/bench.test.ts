@@ -1,0 +1,114 @@
+import { type PeerName, PEERS } from "../../host-sim/bench/contenders/peers.js";
+import { boardContender } from "../../host-sim/bench/contenders/planner.js";
+import { boardFloors, generateFloor } from "../../host-sim/bench/floors.js";
+import { judgeOf, optimalCost, routeCost } from "../../host-sim/bench/judge.js";
+import { race, type Track } from "../../host-sim/bench/race.js";
+import { Report } from "../../host-sim/bench/report.js";
+import type { Prepare, Task } from "../../host-sim/bench/task.js";
+import * as trials from "../../host-sim/bench/trials.js";
+import { gridOf } from "../../host-sim/maps/grid-of.js";
+import { parseMap } from "../../host-sim/maps/parse.js";
+import { scratchFolder } from "../support/cli.js";
+
+function routesOf(prepare: Prepare, task: Task) {
+  const contender = prepare(task);
+  return task.queries.map(([from, to]) => {
+    contender.reset?.();
+    contender.find(from, to);
+    return contender.waypoints();
+  });
+}
+
+// Cells 0 to 3, 4 to 7 and 8 to 11.
+const grid = gridOf(parseMap("....\n.#..\n....\n", "floor.txt"));
+const task: Task = { grid, queries: [[0, 7]] };
+const BEST = [0, 2, 7];
+const LONGER = [0, 3, 7];
+
+describe("the judge", () => {
+  test("knows the lowest cost, with turns too", () => {
+    expect(optimalCost(grid, [0, 7])).toBe(34);
+    expect(optimalCost({ ...grid, turnCost: 5 }, [0, 7])).toBe(39);
+    expect(optimalCost(grid, [0, 5])).toBe(Infinity);
+  });
+
+  test("takes only the best route", () => {
+    const judge = judgeOf(task);
+    expect([BEST, LONGER, []].map((route) => judge.isOptimal([route]))).toEqual([true, false, false]);
+    expect([BEST, LONGER, []].map((route) => judge.isOptimalForPeer([route]))).toEqual([true, false, false]);
+  });
+
+  test.each([
+    ["cuts a corner", [0, 1, 6, 7]],
+    ["crosses a wall", [0, 4, 7]],
+    ["stops short", [0, 2]],
+    ["starts elsewhere", [2, 7]],
+  ])("refuses a route that %s", (_, route) => {
+    expect(routeCost(grid, [0, 7], route)).toBeNaN();
+  });
+});
+
+describe("a peer is given the same problem as our planner", () => {
+  const floor = generateFloor(["cave", 32, 32], { rows: 8, seed: 2 });
+  const NGRAPH: PeerName[] = ["ngraph.path NBA*", "ngraph.path A*"];
+  test.each<[string, trials.Trial, PeerName[]]>([
+    ["8 moves", trials.plainTrial(floor, 8), ["PathFinding.js A*", "PathFinding.js JPS", ...NGRAPH]],
+    ["4 moves", trials.plainTrial(floor, 4), ["l1-path-finder"]],
+    ["weights", trials.weightsTrial(floor, 2), NGRAPH],
+    ["one-way lanes", trials.lanesTrial(floor), NGRAPH],
+    ["turn costs", trials.turnsTrial(floor) as trials.Trial, NGRAPH],
+    ["closed cells", trials.closuresTrial(floor, 2), NGRAPH],
+  ])("with %s", (_, { ours, theirs }, peers) => {
+    const judge = judgeOf(theirs);
+    expect(theirs.queries).toHaveLength(8);
+    expect(judge.isOptimal(routesOf(boardContender, ours))).toBe(true);
+    expect(peers.filter((peer) => !judge.isOptimalForPeer(routesOf(PEERS[peer], theirs)))).toEqual([]);
+  });
+});
+
+describe("a race", () => {
+  function raceWith(ourRoute: number[]) {
+    const report = new Report();
+    jest.spyOn(report, "table").mockReturnValue();
+    const budget = jest.spyOn(report, "budget");
+    const track: Track = {
+      unit: "steps",
+      format: String,
+      planner: async () => ({ perQuery: 10, routes: [ourRoute] }),
+      peers: async () => [
+        { perQuery: 1, routes: [LONGER] },
+        { perQuery: 40, routes: [BEST] },
+        { perQuery: 90, routes: [BEST] },
+      ],
+    };
+    const peers: PeerName[] = ["easystarjs", "PathFinding.js A*", "PathFinding.js JPS"];
+    const trial = { name: "floor", ours: task, theirs: task };
+    return race(report, { title: "Test", track, trials: [trial], peers, meanRatio: 5, worstRatio: 4 }).then(
+      () => budget.mock.calls,
+    );
+  }
+
+  test("is against the fastest peer that is optimal", async () => {
+    expect(await raceWith(BEST)).toEqual([
+      ["Test", "5x", "4.0x", false],
+      ["Test, worst map", "4x", "4.0x", true],
+    ]);
+  });
+
+  test("fails if a route of ours is not optimal", async () => {
+    await expect(raceWith(LONGER)).rejects.toThrow("not optimal");
+  });
+});
+
+describe("a folder of maps", () => {
+  const folder = scratchFolder();
+  const floors = () => boardFloors({ paths: [folder.path()], rows: 1, seed: 1 });
+
+  test("needs maps, and a scenario beside each", async () => {
+    await expect(floors()).rejects.toThrow("holds no .map file");
+    folder.write("hall.map", "type octile\nheight 2\nwidth 3\nmap\n...\n.@.\n");
+    await expect(floors()).rejects.toThrow("hall.map.scen");
+    folder.write("hall-random-1.scen", "version 1\n0 hall.map 3 2 0 1 2 1 4\n0 hall.map 3 2 0 0 2 0 2\n");
+    expect(await floors()).toMatchObject([{ name: "hall", queries: [[3, 5]] }]);
+  });
+});
