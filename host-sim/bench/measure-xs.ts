@@ -16,7 +16,8 @@ const GUESTS = join(__dirname, "../../../host-sim/bench/guests");
 
 /** The counts are exact, so the same engine, script and calls need to run only once. Returns the last result. */
 async function runOnce(guest: string, calls: readonly Call[]): Promise<unknown> {
-  const script = bundleForXs(join(GUESTS, `${guest}.ts`));
+  // Strict mode would cost PathFinding.js 3% more, so the peers run as they were published.
+  const script = bundleForXs(join(GUESTS, `${guest}.ts`), { strict: guest !== "peers" });
   const result = await cachedFile(guest, [await xs32Program(), script, ...calls.flat()], async (path) => {
     const xs = await startXs32(script);
     try {
