@@ -79,11 +79,8 @@ const HUNG_MS = 20;
 /** The first failure and two restarts. */
 const FAILURES_UNTIL_DEAD = 3;
 
-/** An access starts with the register's number shifted left once, and bit 7 set for a read (datasheet 8.1.2.3). */
+/** An access starts with the register's number shifted left once, and bit 7 set for a read. */
 const READ = 0x80 >> 1;
-/** One burst that reads three registers, as a little-endian word. Each answer arrives a byte late. */
-const STATUS_BURST =
-  ((Register.ComIrq | READ) << 1) | ((Register.TxControl | READ) << 9) | ((Register.FifoLevel | READ) << 17);
 
 class Mfrc522 implements TagReader {
   idHigh = 0;
@@ -91,13 +88,11 @@ class Mfrc522 implements TagReader {
   restarts = 0;
 
   readonly #spi: Spi;
-  // A transfer overwrites its frame. Through a wider view, the frequent frames are refilled with one store.
+  // A transfer overwrites its frame. Through a wider view, the commonest one is refilled with one store.
   readonly #pairWord = new Uint16Array(1);
   readonly #pair = new Uint8Array(this.#pairWord.buffer);
-  readonly #statusWord = new Int32Array(1);
-  readonly #status = new Uint8Array(this.#statusWord.buffer);
   readonly #anticollision = new Uint8Array(3);
-  /** Holds the part from index 1. */
+  /** Holds the part from index 1, since each answer to a read arrives a byte late. */
   readonly #idPart = new Uint8Array(1 + Air.IdPartBytes);
   readonly #select = new Uint8Array(3 + Air.IdPartBytes + 2);
 
@@ -149,15 +144,9 @@ class Mfrc522 implements TagReader {
   }
 
   #exchange(nowMs: number): TagPoll {
-    const statusWord = this.#statusWord;
-    statusWord[0] = STATUS_BURST;
-    this.#transfer(this.#status);
-    const status = statusWord[0];
-    const irqs = status >> 8;
-    const fifoBytes = (status >> 24) & 0x7f;
-
     // A reset turns the antenna off, and a loose wire reads as all zeros or all ones.
-    const configured = ((status >> 16) & 0xff) === ANTENNA_ON;
+    const configured = this.#read(Register.TxControl) === ANTENNA_ON;
+    const irqs = this.#read(Register.ComIrq);
     if (!configured || (irqs & (Irq.Rx | Irq.Timer)) === 0) {
       if (!configured || elapsedMs(this.#sinceMs, nowMs) >= HUNG_MS) {
         this.#failures++;
@@ -168,14 +157,22 @@ class Mfrc522 implements TagReader {
     this.#failures = 0;
     this.#sinceMs = nowMs;
 
-    const replied = (irqs & Irq.Rx) !== 0 && (this.#read(Register.Error) & ERRORS) === 0;
-    const idPartRead = replied && fifoBytes === Air.IdPartBytes && this.#readIdPart();
-    this.#write(Register.Command, Command.Idle);
-    this.#write(Register.ComIrq, Irq.All);
-    if (fifoBytes !== 0 && !idPartRead) this.#write(Register.FifoLevel, FLUSH_FIFO);
-    if (replied) return this.#follow(fifoBytes, idPartRead);
+    if ((irqs & Irq.Rx) !== 0) {
+      const replyBytes = (this.#read(Register.Error) & ERRORS) === 0 ? this.#read(Register.FifoLevel) : 0;
+      const idPartRead = replyBytes === Air.IdPartBytes && this.#readIdPart();
+      this.#endExchange();
+      if (!idPartRead) this.#write(Register.FifoLevel, FLUSH_FIFO);
+      return this.#follow(replyBytes, idPartRead);
+    }
+    this.#endExchange();
     this.#wakeUp();
     return TagPoll.Nothing;
+  }
+
+  /** Transceive does not end by itself. */
+  #endExchange(): void {
+    this.#write(Register.Command, Command.Idle);
+    this.#write(Register.ComIrq, Irq.All);
   }
 
   /** Sends what comes after a reply. A tag need not be selected once its whole id is known. */

@@ -6,8 +6,8 @@ import { bench, settingsWith } from "./bench.js";
 const bytes = (text: string) => [...Buffer.from(text.replaceAll(" ", ""), "hex")];
 
 const SOFT_RESET = "020f";
-const STATUS = "88a89400";
-const READ_ERRORS = "8c00";
+const STATUS = "a800 8800";
+const CHECK_REPLY = "8c00 9400";
 const READ_FIVE = "929292929200";
 const IDLE = "0200 087f";
 const FLUSH = "1480";
@@ -66,7 +66,7 @@ test.each([0, 2 ** 31 - 30])(
   },
 );
 
-test("with no tag, each poll is six accesses that end in a 7-bit WUPA", () => {
+test("with no tag, each poll is seven accesses that end in a 7-bit WUPA", () => {
   const { polls, reader } = running();
   for (const poll of polls(20))
     expect(poll).toEqual({ result: TagPoll.Nothing, sent: `${STATUS} ${IDLE} 1252 020c 1a87` });
@@ -77,11 +77,11 @@ test("reads a 4-byte id", () => {
   const { poll, reader } = running();
   expect(poll({ reply: "04 00" })).toEqual({
     result: TagPoll.Answered,
-    sent: `${STATUS} ${READ_ERRORS} ${IDLE} ${FLUSH} 129320 1a00 020c 1a80`,
+    sent: `${STATUS} ${CHECK_REPLY} ${IDLE} ${FLUSH} 129320 1a00 020c 1a80`,
   });
   expect(poll({ reply: "de ad be ef 22" })).toEqual({
     result: TagPoll.Identified,
-    sent: `${STATUS} ${READ_ERRORS} ${READ_FIVE} ${IDLE} 1252 1a07 020c 1a87`,
+    sent: `${STATUS} ${CHECK_REPLY} ${READ_FIVE} ${IDLE} 1252 1a07 020c 1a87`,
   });
   expect([reader.idHigh, reader.idLow]).toEqual([0x04000000, 0xdeadbeef | 0]);
 });
@@ -102,9 +102,9 @@ test("reads a 7-byte id through both cascade levels", () => {
   expect(poll({ reply: "44 00" }).result).toBe(TagPoll.Answered);
   expect(poll({ reply: "88 04 a1 b2 9f" })).toEqual({
     result: TagPoll.Nothing,
-    sent: `${STATUS} ${READ_ERRORS} ${READ_FIVE} ${IDLE} 1293708804a1b29f${crcA("93708804a1b29f")} 020c 1a80`,
+    sent: `${STATUS} ${CHECK_REPLY} ${READ_FIVE} ${IDLE} 1293708804a1b29f${crcA("93708804a1b29f")} 020c 1a80`,
   });
-  expect(poll({ reply: "04 da 17" }).sent).toBe(`${STATUS} ${READ_ERRORS} ${IDLE} ${FLUSH} 129520 020c 1a80`);
+  expect(poll({ reply: "04 da 17" }).sent).toBe(`${STATUS} ${CHECK_REPLY} ${IDLE} ${FLUSH} 129520 020c 1a80`);
   expect(poll({ reply: "c3 d4 e5 f6 04" }).result).toBe(TagPoll.Identified);
   expect([reader.idHigh, reader.idLow]).toEqual([0x0704a1b2, 0xc3d4e5f6 | 0]);
 });
