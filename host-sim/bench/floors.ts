@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { MAP_CELLS_MAX } from "../../src/base/limits.js";
 import { cellCountOf } from "../../src/map/grid.js";
 import { InputError } from "../errors.js";
-import { type FloorMap } from "../maps/floor-map.js";
+import type { FloorMap } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
 import { loadMap } from "../maps/load.js";
 import { cellOf } from "../maps/places.js";
@@ -49,8 +49,9 @@ export function boardFloors(options: FloorOptions): Promise<Floor[]> {
   return floorsOf(options, BOARD_RECIPES, (cellCount) => cellCount <= MAP_CELLS_MAX);
 }
 
+/** The maps that the board has no room for. */
 export function largeFloors(options: FloorOptions): Promise<Floor[]> {
-  return floorsOf(options, LARGE_RECIPES, (cellCount) => cellCount >= 256 * 256);
+  return floorsOf(options, LARGE_RECIPES, (cellCount) => cellCount > MAP_CELLS_MAX);
 }
 
 async function floorsOf(

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
+import { remark } from "../cli/output.js";
 import { InputError } from "../errors.js";
 import { rowsOption, runCommand, wholeNumber } from "./command.js";
 import { Report, type Section } from "./report.js";
@@ -16,6 +17,7 @@ async function bench(words: string[], { rows, seed }: { rows: number; seed: numb
 
   const report = new Report();
   for (const name of named.length > 0 ? named : SECTIONS) {
+    remark(`Measuring ${name} ...`);
     const { run } = (await import(join(FOLDER, `${name}.js`))) as { run: Section };
     await run(report, { paths, rows, seed });
   }

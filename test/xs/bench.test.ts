@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { type PeerName, PEERS } from "../../host-sim/bench/contenders/peers.js";
 import { boardContender } from "../../host-sim/bench/contenders/planner.js";
 import { boardFloors, generateFloor } from "../../host-sim/bench/floors.js";
@@ -111,4 +113,11 @@ describe("a folder of maps", () => {
     folder.write("hall-random-1.scen", "version 1\n0 hall.map 3 2 0 1 2 1 4\n0 hall.map 3 2 0 0 2 0 2\n");
     expect(await floors()).toMatchObject([{ name: "hall", queries: [[3, 5]] }]);
   });
+});
+
+test("without the RISC-V tools, the benchmark names the packages", () => {
+  const main = join(__dirname, "../../dist/host-sim/bench/main.js");
+  const { status, stderr } = spawnSync(process.execPath, [main, "moves-4"], { env: { PATH: "" }, encoding: "utf8" });
+  expect(stderr).toMatch(/apt install gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc\n$/);
+  expect(status).toBe(2);
 });
