@@ -89,9 +89,8 @@ class DualBridge implements Motors {
   }
 }
 
-export function dualBridge(chip: BridgeChip): Driver<Motors> {
-  Object.freeze(chip.inputs);
-  Object.freeze(chip);
+export function dualBridge(description: BridgeChip): Driver<Motors> {
+  const chip = Object.freeze({ ...description, inputs: Object.freeze(description.inputs) });
   return Object.freeze({
     pins: (wiring: Wiring): PinClaim[] => [
       ...claims(chip.name, [

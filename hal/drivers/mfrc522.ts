@@ -6,21 +6,7 @@ import { TagPoll, type TagReader } from "../../src/base/ports.js";
 import { elapsedMs } from "../../src/base/time.js";
 import type { Spi } from "../io.js";
 import { claims, type Driver } from "./driver.js";
-
-const enum Register {
-  Command = 0x01,
-  ComIrq = 0x04,
-  Error = 0x06,
-  FifoData = 0x09,
-  FifoLevel = 0x0a,
-  BitFraming = 0x0d,
-  TxControl = 0x14,
-  TxAsk = 0x15,
-  TMode = 0x2a,
-  TPrescaler = 0x2b,
-  TReloadHigh = 0x2c,
-  TReloadLow = 0x2d,
-}
+import { Register, Registers } from "./mfrc522-registers.js";
 
 const enum Command {
   Idle = 0x00,
@@ -79,20 +65,14 @@ const HUNG_MS = 20;
 /** The first failure and two restarts. */
 const FAILURES_UNTIL_DEAD = 3;
 
-/** An access starts with the register's number shifted left once, and bit 7 set for a read. */
-const READ = 0x80 >> 1;
-
 class Mfrc522 implements TagReader {
   idHigh = 0;
   idLow = 0;
   restarts = 0;
 
-  readonly #spi: Spi;
-  // A transfer overwrites its frame. Through a wider view, the commonest one is refilled with one store.
-  readonly #pairWord = new Uint16Array(1);
-  readonly #pair = new Uint8Array(this.#pairWord.buffer);
+  readonly #chip: Registers;
+  // Frames for the FIFO, with their contents from index 1.
   readonly #anticollision = new Uint8Array(3);
-  /** Holds the part from index 1, since each answer to a read arrives a byte late. */
   readonly #idPart = new Uint8Array(1 + Air.IdPartBytes);
   readonly #select = new Uint8Array(3 + Air.IdPartBytes + 2);
 
@@ -103,15 +83,13 @@ class Mfrc522 implements TagReader {
   #firstThreeBytes = 0;
 
   constructor(spi: Spi) {
-    this.#spi = spi;
-    // Chip select is low until the first access ends, so that one may be misframed.
-    this.#write(Register.Command, Command.Idle);
+    this.#chip = new Registers(spi);
   }
 
   poll(nowMs: number): TagPoll {
     if (this.#state >= State.Presence) return this.#exchange(nowMs);
     if (this.#state === State.ResetDue) {
-      this.#write(Register.Command, Command.SoftReset);
+      this.#chip.write(Register.Command, Command.SoftReset);
       this.#state = State.Resetting;
       this.#sinceMs = nowMs;
     } else if (elapsedMs(this.#sinceMs, nowMs) >= RESET_MS) {
@@ -134,19 +112,21 @@ class Mfrc522 implements TagReader {
 
   /** Leaves the rest at its reset value: 106 kbit/s and no automatic CRC. */
   #configure(): void {
-    this.#write(Register.TMode, TIMER_AUTO);
-    this.#write(Register.TPrescaler, TIMER_PRESCALER_25_US);
-    this.#write(Register.TReloadHigh, 0);
-    this.#write(Register.TReloadLow, REPLY_TIMEOUT_COUNTS);
-    this.#write(Register.TxAsk, FORCE_100_ASK);
-    this.#write(Register.TxControl, ANTENNA_ON);
+    const chip = this.#chip;
+    chip.write(Register.TMode, TIMER_AUTO);
+    chip.write(Register.TPrescaler, TIMER_PRESCALER_25_US);
+    chip.write(Register.TReloadHigh, 0);
+    chip.write(Register.TReloadLow, REPLY_TIMEOUT_COUNTS);
+    chip.write(Register.TxAsk, FORCE_100_ASK);
+    chip.write(Register.TxControl, ANTENNA_ON);
     this.#lastByteBits = 0;
   }
 
   #exchange(nowMs: number): TagPoll {
+    const chip = this.#chip;
     // A reset turns the antenna off, and a loose wire reads as all zeros or all ones.
-    const configured = this.#read(Register.TxControl) === ANTENNA_ON;
-    const irqs = this.#read(Register.ComIrq);
+    const configured = chip.read(Register.TxControl) === ANTENNA_ON;
+    const irqs = chip.read(Register.ComIrq);
     if (!configured || (irqs & (Irq.Rx | Irq.Timer)) === 0) {
       if (!configured || elapsedMs(this.#sinceMs, nowMs) >= HUNG_MS) {
         this.#failures++;
@@ -158,10 +138,10 @@ class Mfrc522 implements TagReader {
     this.#sinceMs = nowMs;
 
     if ((irqs & Irq.Rx) !== 0) {
-      const replyBytes = (this.#read(Register.Error) & ERRORS) === 0 ? this.#read(Register.FifoLevel) : 0;
+      const replyBytes = (chip.read(Register.Error) & ERRORS) === 0 ? chip.read(Register.FifoLevel) : 0;
       const idPartRead = replyBytes === Air.IdPartBytes && this.#readIdPart();
       this.#endExchange();
-      if (!idPartRead) this.#write(Register.FifoLevel, FLUSH_FIFO);
+      if (!idPartRead) chip.write(Register.FifoLevel, FLUSH_FIFO);
       return this.#follow(replyBytes, idPartRead);
     }
     this.#endExchange();
@@ -171,8 +151,9 @@ class Mfrc522 implements TagReader {
 
   /** Transceive does not end by itself. */
   #endExchange(): void {
-    this.#write(Register.Command, Command.Idle);
-    this.#write(Register.ComIrq, Irq.All);
+    const chip = this.#chip;
+    chip.write(Register.Command, Command.Idle);
+    chip.write(Register.ComIrq, Irq.All);
   }
 
   /** Sends what comes after a reply. A tag need not be selected once its whole id is known. */
@@ -205,23 +186,20 @@ class Mfrc522 implements TagReader {
   /** Empties the FIFO into `#idPart`, and says whether the check byte holds. */
   #readIdPart(): boolean {
     const part = this.#idPart;
-    part.fill((Register.FifoData | READ) << 1);
-    part[Air.IdPartBytes] = 0;
-    this.#transfer(part);
+    this.#chip.readFifo(part);
     return (part[1] ^ part[2] ^ part[3] ^ part[4]) === part[5];
   }
 
   #wakeUp(): void {
-    this.#write(Register.FifoData, Air.WakeUp);
+    this.#chip.write(Register.FifoData, Air.WakeUp);
     this.#send(Air.WakeUpBits, State.Presence);
   }
 
   #askForIdPart(cascadeLevel: number, state: State): void {
     const frame = this.#anticollision;
-    frame[0] = Register.FifoData << 1;
     frame[1] = cascadeLevel;
     frame[2] = Air.Anticollision;
-    this.#transfer(frame);
+    this.#chip.writeFifo(frame);
     this.#send(0, state);
   }
 
@@ -229,40 +207,23 @@ class Mfrc522 implements TagReader {
     const frame = this.#select;
     const crcAt = frame.length - 2;
     frame.set(this.#idPart, 2);
-    frame[0] = Register.FifoData << 1;
     frame[1] = Air.CascadeLevel1;
     frame[2] = Air.Select;
     const crc = crcA(frame, 1, crcAt);
     frame[crcAt] = crc & 0xff;
     frame[crcAt + 1] = crc >> 8;
-    this.#transfer(frame);
+    this.#chip.writeFifo(frame);
     this.#send(0, State.Selection);
   }
 
   /** Sends what is in the FIFO. `lastByteBits` is 0 for a whole byte. */
   #send(lastByteBits: number, state: State): void {
+    const chip = this.#chip;
     // On a chip that keeps StartSend set, Transceive sends at once, so new framing must be in place before it.
-    if (lastByteBits !== this.#lastByteBits) this.#write(Register.BitFraming, (this.#lastByteBits = lastByteBits));
-    this.#write(Register.Command, Command.Transceive);
-    this.#write(Register.BitFraming, START_SEND | lastByteBits);
+    if (lastByteBits !== this.#lastByteBits) chip.write(Register.BitFraming, (this.#lastByteBits = lastByteBits));
+    chip.write(Register.Command, Command.Transceive);
+    chip.write(Register.BitFraming, START_SEND | lastByteBits);
     this.#state = state;
-  }
-
-  #read(register: Register): number {
-    this.#write(register | READ, 0);
-    return this.#pair[1];
-  }
-
-  #write(register: number, value: number): void {
-    const spi = this.#spi;
-    this.#pairWord[0] = (register << 1) | (value << 8);
-    spi.transfer(this.#pair);
-    spi.flush(true);
-  }
-
-  #transfer(frame: Uint8Array): void {
-    this.#spi.transfer(frame);
-    this.#spi.flush(true);
   }
 }
 

@@ -1,8 +1,7 @@
-import getResetReason from "resetReason";
 import { ResetReason, type Processor } from "../../src/base/ports.js";
 
-/** The XS compiler binds this to a C function. */
-declare function native(name: string): () => void;
+/** The XS compiler binds this to a function in processor.c. */
+declare function native(name: string): () => number;
 
 /** By `esp_reset_reason_t`. The ESP32 reports its EN pin as power-on. */
 const RESET_REASONS = Object.freeze([
@@ -18,13 +17,19 @@ const RESET_REASONS = Object.freeze([
   ResetReason.Brownout,
 ]);
 
+function readResetReason(this: unknown): number {
+  return native("xs_agv_reset_reason").call(this);
+}
+
+function restart(this: unknown): void {
+  native("xs_agv_restart").call(this);
+}
+
 export function esp32Processor(): Processor {
   return {
     // On the ESP32, Math.random() reads the hardware generator, so it does not repeat after a reset.
     bootId: 1 + Math.floor(Math.random() * 0x7fffffff),
-    resetReason: RESET_REASONS[getResetReason().reason] ?? ResetReason.Unknown,
-    restart() {
-      native("xs_agv_restart").call(this);
-    },
+    resetReason: RESET_REASONS[readResetReason()] ?? ResetReason.Unknown,
+    restart,
   };
 }
