@@ -14,17 +14,19 @@ const REPEAT_MS = 1_500;
 const HEAP_MB = 4_096;
 
 /** Our planner as the library offers it, on a map of plain cells. Its index is preparation, like a peer's graph. */
-const library: Prepare = ({ grid }) => {
-  const weights = Uint8Array.from(grid.cells, (cell) => cell & CellBits.WeightMask);
-  const planner = new MapPlanner(floorMap({ width: grid.width, height: grid.height, weights }), { index: "now" });
-  let path: Point[] = [];
-  return {
-    find: (from, to) => (path = planner.plan({ from: pointOf(grid, from), to: pointOf(grid, to) }).path),
-    waypoints: () => path.map((point) => cellOf(grid, point)),
+const library =
+  (index: "now" | "never"): Prepare =>
+  ({ grid }) => {
+    const weights = Uint8Array.from(grid.cells, (cell) => cell & CellBits.WeightMask);
+    const planner = new MapPlanner(floorMap({ width: grid.width, height: grid.height, weights }), { index });
+    let path: Point[] = [];
+    return {
+      find: (from, to) => (path = planner.plan({ from: pointOf(grid, from), to: pointOf(grid, to) }).path),
+      waypoints: () => path.map((point) => cellOf(grid, point)),
+    };
   };
-};
 
-const CONTENDERS = { ...PEERS, library };
+const CONTENDERS = { ...PEERS, indexed: library("now"), unindexed: library("never") };
 
 interface Order {
   readonly name: keyof typeof CONTENDERS;
@@ -58,7 +60,7 @@ async function timeAlone(order: Order): Promise<Measurement> {
 export const NODE_TRACK: Track = {
   unit: "milliseconds",
   format: (ms) => ms.toFixed(ms < 10 ? 3 : 1),
-  planner: (task) => timeAlone({ name: "library", task }),
+  planner: (task, indexed) => timeAlone({ name: indexed ? "indexed" : "unindexed", task }),
   async peers(names: readonly PeerName[], task) {
     const measurements = [];
     for (const name of names) measurements.push(await timeAlone({ name, task }));

@@ -50,11 +50,9 @@ export function withIndex(task: Task): Task {
   return { ...task, index: fitsBoard(task.grid) ? buildIndex(task.grid) : buildIndex(task.grid, Infinity) };
 }
 
-export const XS_TRACK_WITHOUT_INDEX: Track = {
+export const XS_TRACK: Track = {
   unit: "millions of instructions",
   format: (instructions) => (instructions / 1e6).toFixed(instructions < 1e7 ? 2 : 1),
-  planner: measurePlannerOnXs,
+  planner: (task, indexed) => measurePlannerOnXs(indexed ? withIndex(task) : task),
   peers: (names, task) => Promise.all(names.map((name) => measurePeerOnXs(name, task))),
 };
-
-export const XS_TRACK: Track = { ...XS_TRACK_WITHOUT_INDEX, planner: (task) => measurePlannerOnXs(withIndex(task)) };

@@ -9,7 +9,7 @@ import type { Trial } from "./trials.js";
 export interface Track {
   readonly unit: string;
   format(perQuery: number): string;
-  planner(task: Task): Promise<Measurement>;
+  planner(task: Task, indexed: boolean): Promise<Measurement>;
   peers(names: readonly PeerName[], task: Task): Promise<Measurement[]>;
 }
 
@@ -21,6 +21,8 @@ export interface Race {
   /** How many times faster than the best optimal peer our planner is to be, as a geometric mean over the maps. */
   readonly meanRatio: number;
   readonly worstRatio?: number;
+  /** With this, the planner also runs as it does before any index is ready. */
+  readonly meanRatioWithoutIndex?: number;
 }
 
 export const EIGHT_MOVE_PEERS: readonly PeerName[] = [
@@ -32,34 +34,45 @@ export const EIGHT_MOVE_PEERS: readonly PeerName[] = [
 
 const formatRatio = (ratio: number): string => `${(Math.floor(ratio * 10) / 10).toFixed(1)}x`;
 
-/** Prints a row for each trial, and gives the verdict on the budget. */
+/** Prints a row for each trial, and gives the verdicts on the budgets. */
 export async function race(report: Report, { title, track, trials, peers, ...budget }: Race): Promise<void> {
+  const entries = [{ suffix: "", indexed: true, meanRatio: budget.meanRatio, ratios: [] as number[] }];
+  if (budget.meanRatioWithoutIndex) {
+    entries.push({ suffix: ", no index", indexed: false, meanRatio: budget.meanRatioWithoutIndex, ratios: [] });
+  }
+
   const rows: string[][] = [];
-  const ratios: number[] = [];
   for (const { name, ours, theirs } of trials.filter((trial) => trial.ours.queries.length > 0)) {
     const judge = judgeOf(theirs);
-    const planner = await track.planner(ours);
-    if (!judge.isOptimal(planner.routes)) throw new JobError(`${title}: a route of ours on ${name} is not optimal`);
-
     let best = Infinity;
     const figures = (await track.peers(peers, theirs)).map(({ perQuery, routes }) => {
       if (!judge.isOptimalForPeer(routes)) return `(${track.format(perQuery)})`;
       best = Math.min(best, perQuery);
       return track.format(perQuery);
     });
-    const ratio = best / planner.perQuery;
-    if (best < Infinity) ratios.push(ratio);
-    rows.push([name, ...figures, track.format(planner.perQuery), best < Infinity ? formatRatio(ratio) : "none"]);
+    for (const { suffix, indexed, ratios } of entries) {
+      const { perQuery, routes } = await track.planner(ours, indexed);
+      if (!judge.isOptimal(routes)) throw new JobError(`${title}${suffix}: a route of ours on ${name} is not optimal`);
+      if (best < Infinity) ratios.push(best / perQuery);
+      figures.push(track.format(perQuery), best < Infinity ? formatRatio(best / perQuery) : "none");
+    }
+    rows.push([name, ...figures]);
   }
-  if (rows.length > 0) {
-    const note = rows.some((row) => row.some((cell) => cell.startsWith("("))) ? " In brackets: not optimal." : "";
-    report.table(`${title}: ${track.unit} a query.${note}`, ["Map", ...peers, "xs-agv", "Ratio"], rows);
-  }
-  if (ratios.length === 0) return report.unmeasured(title, rows.length > 0 ? "no peer was optimal" : "no map suits it");
+  if (rows.length === 0) return report.unmeasured(title, "no map suits it");
 
-  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
-  report.budget(title, `${budget.meanRatio}x`, formatRatio(mean), mean >= budget.meanRatio);
-  if (budget.worstRatio === undefined) return;
-  const worst = Math.min(...ratios);
-  report.budget(`${title}, worst map`, `${budget.worstRatio}x`, formatRatio(worst), worst >= budget.worstRatio);
+  const note = rows.flat().some((cell) => cell.startsWith("(")) ? " In brackets: not optimal." : "";
+  const header = ["Map", ...peers, ...entries.flatMap(({ suffix }) => [`xs-agv${suffix}`, "Ratio"])];
+  report.table(`${title}: ${track.unit} a query.${note}`, header, rows);
+  if (entries[0].ratios.length === 0) return report.unmeasured(title, "no peer was optimal");
+
+  const verdict = (what: string, wanted: number, ratio: number): void =>
+    report.budget(what, `${wanted}x`, formatRatio(ratio), ratio >= wanted);
+  for (const { suffix, indexed, meanRatio, ratios } of entries) {
+    verdict(title + suffix, meanRatio, geometricMeanOf(ratios));
+    if (indexed && budget.worstRatio) verdict(`${title}, worst map`, budget.worstRatio, Math.min(...ratios));
+  }
+}
+
+function geometricMeanOf(values: readonly number[]): number {
+  return values.reduce((product, value) => product * value ** (1 / values.length), 1);
 }

@@ -6,6 +6,6 @@ import { plainTrial } from "../trials.js";
 
 export const run: Section = async (report, options) => {
   const trials = (await largeFloors(options)).map((floor) => plainTrial(floor, 8));
-  const title = "Node, large maps";
-  await race(report, { title, track: NODE_TRACK, trials, peers: EIGHT_MOVE_PEERS, meanRatio: 5 });
+  const budget = { meanRatio: 5, meanRatioWithoutIndex: 5 };
+  await race(report, { title: "Node, large maps", track: NODE_TRACK, trials, peers: EIGHT_MOVE_PEERS, ...budget });
 };
