@@ -76,3 +76,13 @@ export function countFree(map: FloorMap): number {
   for (let cell = 0; cell < map.weights.length; cell++) if (map.weights[cell] !== 0) free++;
   return free;
 }
+
+/** One floor that is blocked wherever any layer is. */
+export function shadowOf(map: FloorMap): FloorMap {
+  const floorCells = map.width * map.height;
+  const weights = map.weights.slice(0, floorCells);
+  for (let cell = map.weights.indexOf(0); cell >= 0; cell = map.weights.indexOf(0, cell + 1)) {
+    weights[cell % floorCells] = 0;
+  }
+  return { ...map, depth: 1, weights };
+}

@@ -1,5 +1,5 @@
 /** Draws a map as text. */
-import { isVolume, type FloorMap, type Point } from "../maps/floor-map.js";
+import { isVolume, type FloorMap, type Point, shadowOf } from "../maps/floor-map.js";
 import { drawTape } from "../maps/formats/agv-drawing.js";
 import { ARROWS } from "../maps/formats/symbols.js";
 import { withoutDeadLanes } from "../maps/lanes.js";
@@ -74,16 +74,6 @@ function glyphsOf(map: FloorMap, options: TerminalOptions): (Glyph & { at: Point
     ...(start ? [{ at: start, char: "S", style: STYLE.end }] : []),
     ...vehicles.map(({ at, heading }) => ({ at, char: ARROWS[Math.round(heading) & 7], style: STYLE.vehicle })),
   ];
-}
-
-/** One floor that is blocked wherever any layer is. */
-export function shadowOf(map: FloorMap): FloorMap {
-  const floorCells = map.width * map.height;
-  const weights = map.weights.slice(0, floorCells);
-  for (let cell = map.weights.indexOf(0); cell >= 0; cell = map.weights.indexOf(0, cell + 1)) {
-    weights[cell % floorCells] = 0;
-  }
-  return { ...map, depth: 1, weights };
 }
 
 function sheetOf(map: FloorMap, z: number, columns: number): Sheet {

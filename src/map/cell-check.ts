@@ -10,7 +10,7 @@ const enum Word {
 }
 
 /** A credit is about 3,000 instructions, which is what a plain cell costs. */
-const CREDIT_PER_ROW = 2;
+const CREDIT_PER_ROW = 4;
 
 /** Checks a grid's cells against its rules, a slice at a time, and notes what its header should say of them. */
 export class CellCheck {
@@ -64,9 +64,13 @@ export class CellCheck {
         if (cells[cell + north]) window |= Window.NorthEast;
         if (cells[cell + south]) window |= Window.SouthEast;
       }
-      // Most cells are walls, or plain floor with every exit that the rules allow.
-      if (word && word !== ((allowedBy[window & onGrid] << CellBits.ExitsShift) | 1)) {
-        credit -= this.#checkUnusual(cell - 1, word, allowedBy[window & onGrid] << CellBits.ExitsShift);
+      // Most cells are walls, or floor with every exit that the rules allow and nothing else but a weight.
+      if (word) {
+        const rest = word ^ (allowedBy[window & onGrid] << CellBits.ExitsShift);
+        if (rest !== 1) {
+          if (rest > 1 && rest <= WEIGHT_MAX) this.weighted = true;
+          else credit -= this.#checkUnusual(cell - 1, word, word ^ rest);
+        }
       }
       word = eastWord;
     } while (--credit > 0 && cell < rowEnd);
@@ -85,7 +89,7 @@ export class CellCheck {
     if (weight > 1) this.weighted = true;
     if (exits !== allowedExits) this.laned = true;
 
-    let used = 1;
+    let used = 2;
     if (word & CellBits.Tagged) {
       this.taggedCount++;
       this.taggedFingerprint = (this.taggedFingerprint + fingerprintOf(cell)) | 0;

@@ -19,8 +19,8 @@ export const enum Verdict {
 
 /** Work is counted in the credits of `CellCheck`. */
 const CREDIT_PER_UNIT = 3;
-const CREDIT_PER_TAG = 4;
-const CREDIT_PER_STATION = 3;
+const CREDIT_PER_TAG = 6;
+const CREDIT_PER_STATION = 4;
 
 /** A map read in place from flash. Nothing in it may be relied on until `verify` has said that it is valid. */
 export class MapImage implements Grid {
@@ -97,7 +97,7 @@ export class MapImage implements Grid {
     this.#verdict = Verdict.Invalid;
   }
 
-  /** Checks some more of the image. A unit of `work` is about 10,000 instructions: three plain cells. */
+  /** Checks some more of the image. A unit of `work` is about 11,000 instructions, and a call adds two or three. */
   verify(work: number): Verdict {
     const cellCheck = this.#cellCheck;
     let credit = work * CREDIT_PER_UNIT;
