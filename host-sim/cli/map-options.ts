@@ -32,15 +32,10 @@ export function addMapOptions(command: Command): Command {
 
 /** Loads a command's MAP under its options, with any warnings on standard error. */
 export function loadMapWith(path: string, options: MapOptions): Promise<FloorMap> {
-  const { moves, corners, turnCost, zero, cell } = options;
-  return loadMap(path, {
-    moves,
-    corners,
-    turnCost,
-    zero,
-    cellMm: cell,
-    onWarning: (words) => remark(`agv: warning: ${words}`),
-  });
+  const { moves, corners, turnCost, zero, keepout } = options;
+  const lengths = { cellMm: options.cell, radiusMm: options.radius, resolutionMm: options.resolution };
+  const onWarning = (words: string): void => remark(`agv: warning: ${words}`);
+  return loadMap(path, { moves, corners, turnCost, zero, keepout, ...lengths, onWarning });
 }
 
 function refuse(remedy: string): never {

@@ -1,6 +1,8 @@
-import { HEADING_COUNT, STEP_X, STEP_Y } from "../../src/map/directions.js";
-import { cellAt, columnOf, layerOf, rowOf } from "../../src/map/grid.js";
-import type { FloorMap } from "./floor-map.js";
+import { HEADING_COUNT, HEADING_NAMES, type HeadingName, STEP_X, STEP_Y } from "../../src/map/directions.js";
+import { cellAt, CellBits, columnOf, layerOf, rowOf } from "../../src/map/grid.js";
+import type { FloorMap, Point } from "./floor-map.js";
+import { gridOf } from "./grid-of.js";
+import { pointOf } from "./places.js";
 
 export const ALL_HEADINGS = 0xff;
 
@@ -21,4 +23,22 @@ export function openHeadings(map: FloorMap, cell: number): number {
 /** Drops the lanes that lead into a wall or off the map, so that equal floors are equal maps. */
 export function withoutDeadLanes(map: FloorMap): FloorMap {
   return map.lanes ? { ...map, lanes: map.lanes.map((lanes, cell) => lanes && lanes & openHeadings(map, cell)) } : map;
+}
+
+/**
+ * A lane that is laid but that the rules forbid. Unless `isEveryLaneMeant`, a cell that is open to all its neighbours
+ * is taken to leave the choice to the rules.
+ */
+export function forbiddenLaneOf(
+  map: FloorMap,
+  isEveryLaneMeant = false,
+): { at: Point; heading: HeadingName } | undefined {
+  if (!map.lanes) return undefined;
+  const { cells } = gridOf(map);
+  for (let cell = 0; cell < cells.length; cell++) {
+    const forbidden = map.lanes[cell] & ~(cells[cell] >> CellBits.ExitsShift);
+    if (forbidden === 0 || (!isEveryLaneMeant && map.lanes[cell] === openHeadings(map, cell))) continue;
+    return { at: pointOf(map, cell), heading: HEADING_NAMES[31 - Math.clz32(forbidden)] };
+  }
+  return undefined;
 }

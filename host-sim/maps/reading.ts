@@ -92,3 +92,13 @@ export function parseSizeMm(text: string): number | undefined {
   if (bare === undefined) return parseLengthMm(text);
   return bare < 5 ? parseLengthMm(`${bare}m`) : bare >= 50 ? bare : undefined;
 }
+
+/** Runs a container's library, and turns whatever it throws into one line about the file. */
+export async function readWith<T>(name: string, container: string, read: () => T | Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    fail({ name }, `this ${container} is damaged (${quote((error as Error).message)}); save it again`);
+  }
+}

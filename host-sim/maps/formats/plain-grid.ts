@@ -32,6 +32,10 @@ export class PlainGrid {
     this.#options = options;
   }
 
+  get isEmpty(): boolean {
+    return this.#rows.length === 0;
+  }
+
   /** With `mayBeTitle`, a row of words above the first row of cells is passed over. */
   addRow(cells: Cells, spotOf: (index: number) => Spot, mayBeTitle = true): void {
     if (cells.length > SIDE_MAX) checkSize(spotOf(SIDE_MAX), cells.length, this.#rows.length + 1);
@@ -80,7 +84,7 @@ export class PlainGrid {
       this.#titles.find((title) => title.looksLikeCells)?.refuse();
       fail({ name: this.#name }, "no grid found; draw rows of . for floor and # for walls");
     }
-    this.#refuseColumnNumbers();
+    this.#refuseLabels();
     const [width, height] = [rows[0].signs.length, rows.length];
     const weightBySign = this.#weightBySign();
     const weights = new Uint8Array(width * height);
@@ -99,14 +103,21 @@ export class PlainGrid {
     return withoutDeadLanes(floorMap({ width, height, weights, cellMm, ...ends, ...(lanes && { lanes }) }));
   }
 
-  /** A header of 1, 2, 3, 4 over a grid without weights would otherwise pass for a row of them. */
-  #refuseColumnNumbers(): void {
-    const [{ signs, spotOf }, ...others] = this.#rows;
-    const countsUp = signs.length >= 4 && signs[0] <= 1 && signs.every((sign, x) => sign === signs[0] + x);
+  /** Numbers along the top or the left of a grid that has no weights would otherwise pass for some. */
+  #refuseLabels(): void {
+    const rows = this.#rows;
     const isWeight = (sign: number): boolean => sign >= 2 && sign <= WEIGHT_MAX;
-    if (countsUp && this.#firsts[Sign.Floor] && !others.some((row) => row.signs.some(isWeight))) {
-      fail(spotOf(0), "this row may be column numbers or weights; remove it, or write its 1 as .");
-    }
+    const countUp = (signs: ArrayLike<number>): boolean =>
+      signs.length >= 3 && signs[0] <= 1 && Array.from(signs).every((sign, index) => sign === signs[0] + index);
+    const isTopLabelled = countUp(rows[0].signs) && rows.length > 1;
+    const isLeftLabelled = countUp(rows.map(({ signs }) => signs[0])) && rows[0].signs.length > 1;
+    if ((!isTopLabelled && !isLeftLabelled) || !(this.#firsts[Sign.Floor] ?? this.#firsts[0])) return;
+    if (rows.slice(Number(isTopLabelled)).some(({ signs }) => signs.subarray(Number(isLeftLabelled)).some(isWeight)))
+      return;
+    fail(
+      rows[0].spotOf(0),
+      `this ${isTopLabelled ? "row" : "column"} may be labels or weights; remove it, or write its 1 as .`,
+    );
   }
 
   #weightBySign(): number[] {

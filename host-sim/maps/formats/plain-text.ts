@@ -19,23 +19,32 @@ export function parsePlainText(text: string, name: string, options: ReadOptions)
   return grid.finish();
 }
 
-/** `costs = [1 1 Inf; 1 2 1];` with rows ended by semicolons or line ends. */
+/** A line that assigns a bracket to a name, or that starts with brackets round nothing but numbers. */
+export const MATRIX_OPENING = /^[^\S\r\n]*(?:[a-z][\w.]*[ \t]*=[ \t]*\[|\[[\d \t.,;+[\]einf-]*(?:%.*)?$)/im;
+
+/** `costs = [1 1 Inf; 1 2 1];` as in MATLAB, or `[[0, 1], [1, 0]]` as in Python. A line end also ends a row. */
 export function parseMatrix(text: string, name: string, options: ReadOptions): FloorMap {
   const grid = new PlainGrid(name, options);
-  let isOpen = false;
+  let depth = 0;
   for (const line of filledLinesOf(text, name)) {
-    const code = line.text.split("%", 1)[0];
-    let start = isOpen ? 0 : code.indexOf("[") + 1;
-    if (!isOpen && start === 0) continue;
-    isOpen = true;
-    const close = code.indexOf("]", start);
-    for (const row of code.slice(start, close < 0 ? undefined : close).split(";", SIDE_MAX + 2)) {
-      if (/[^\s.]/.test(row)) addWords(grid, line, row.replaceAll(",", " "), start, false);
-      start += row.length + 1;
+    if (depth === 0 && !MATRIX_OPENING.test(line.text)) {
+      if (grid.isEmpty || COMMENT.test(line.text)) continue;
+      fail(line, "the matrix has ended, and code that changes it is not run; keep only the matrix in this file");
     }
-    if (close >= 0) return grid.finish();
+    for (const { 0: part, index } of line.text.split("%", 1)[0].matchAll(/[[\];]|[^[\];]+/g)) {
+      const spot = { ...line, column: index + 1 };
+      if (part === "[") {
+        if (!grid.isEmpty && depth === 0) fail(spot, "a second matrix starts here; keep only the map in this file");
+        if (++depth > 2) fail(spot, "a matrix has rows and cells, and nests no deeper");
+      } else if (part === "]") {
+        depth = Math.max(depth - 1, 0);
+      } else if (depth > 0 && /[^\s,;]/.test(part)) {
+        addWords(grid, line, part.replaceAll(",", " "), index, false);
+      }
+    }
   }
-  fail({ name }, "the matrix has no closing ]; the file may be cut short");
+  if (depth > 0) fail({ name }, "the matrix has no closing ]; the file may be cut short");
+  return grid.finish();
 }
 
 function addWords(grid: PlainGrid, { name, line }: Line, text: string, offset: number, mayBeTitle = true): void {
