@@ -34,3 +34,8 @@ export function estimatorOf(heuristic: HeuristicName, grid: Grid, goals: readonl
     },
   };
 }
+
+/** The heuristic that is exact over open floor. */
+export function tightestHeuristic(moves: Moves): HeuristicName {
+  return mayOverestimate("manhattan", moves) ? "octile" : "manhattan";
+}

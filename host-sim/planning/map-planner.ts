@@ -21,7 +21,7 @@ import type { FloorMap, Point } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
 import { cellOf, findStation, formatPoint, pointOf, resolvePlace, roundMicro } from "../maps/places.js";
 import { buildIndex, TABLES_MAX } from "./build-index.js";
-import { estimatorOf, HEURISTIC_NAMES, type HeuristicName, mayOverestimate } from "./heuristics.js";
+import { estimatorOf, HEURISTIC_NAMES, type HeuristicName, mayOverestimate, tightestHeuristic } from "./heuristics.js";
 
 /** A cell, or text: "4,7", a world position such as "1.2m,3m", or a station's name. */
 export type Place = Point | string;
@@ -70,6 +70,7 @@ export interface PlanSearch {
   advance(work: number): Plan | undefined;
   /** Expands one more state, and returns the plan once there is one. */
   step(): Plan | undefined;
+  finish(): Plan;
   /** The open and closed sets. The default search skips cells, so name a heuristic to see them all. */
   cells(): SearchCell[];
   cancel(): void;
@@ -118,11 +119,7 @@ export class MapPlanner {
   }
 
   plan(query: PlanQuery): Plan {
-    const search = this.begin(query);
-    for (;;) {
-      const plan = search.advance(WORK_PER_SLICE);
-      if (plan) return plan;
-    }
+    return this.begin(query).finish();
   }
 
   begin(query: PlanQuery): PlanSearch {
@@ -170,9 +167,10 @@ export class MapPlanner {
         while (!search.advance(1) && planner.expanded === before);
         return plan;
       },
+      finish: () => search.advance(WORK_PER_SLICE) ?? search.finish(),
       cells: () => {
         checkCurrent();
-        return this.#searchCells(estimator ?? estimatorOf("octile", this.grid, goals));
+        return this.#searchCells(estimator ?? estimatorOf(tightestHeuristic(this.grid.moves), this.grid, goals));
       },
       cancel: () => {
         if (this.#current !== search) return;
