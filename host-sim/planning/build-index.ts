@@ -29,7 +29,7 @@ export function buildIndex(grid: Grid, bytesMax: number = INDEX_BYTES_MAX): Uint
   const symmetric = !grid.weighted && !grid.laned;
   const tablesTo = symmetric ? tables : tables >> 1;
   const tablesFrom = symmetric ? tables : tables - tablesTo;
-  words.set([INDEX_VERSION, grid.width, grid.height, grid.depth, grid.moves, tables, tablesTo, tablesFrom]);
+  words.set([INDEX_VERSION, grid.width, grid.height, grid.depth, grid.moves, tables, tablesTo, tables - tablesFrom]);
 
   const store = (table: number, costs: Uint32Array): void => {
     const offset = IndexHeader.Words + table * cellCount;
@@ -106,7 +106,7 @@ function writeJumps(grid: Grid, jumps: Uint8Array): void {
       if (hasExit(grid, cell, step.direction)) {
         const next = cell + step.stride;
         const stops = step.sides
-          ? step.openedSides(grid.cells, next) !== 0
+          ? (((grid.cells[next] & ~grid.cells[cell]) >> CellBits.ExitsShift) & step.sides) !== 0
           : (jumps[next * perCell + left] & jumps[next * perCell + right] & Jump.DeadEnd) === 0;
         const onward = jumps[next * perCell + slot];
         jump = stops ? 1 : (onward & Jump.StepsMask) === Jump.StepsMask ? onward : onward + 1;

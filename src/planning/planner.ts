@@ -3,8 +3,8 @@ import { type Grid, NO_CELL } from "../map/grid.js";
 import { BOARD_CAPACITY, type Capacity, exceededLimit, PlannerLimit } from "./capacity.js";
 import { Closures } from "./closures.js";
 import { type Estimator, Goals } from "./goals.js";
-import { IndexHeader, type RouteIndex } from "./route-index.js";
-import { Route } from "./route.js";
+import type { RouteIndex } from "./route-index.js";
+import { type Route, RouteWriter } from "./route.js";
 import { Search, type Visit } from "./search.js";
 import { emptyGrid } from "./steps.js";
 
@@ -19,29 +19,25 @@ export const enum SearchStatus {
 
 const enum Phase {
   Clearing,
-  Aiming,
   Expanding,
   Writing,
 }
-
-const GOALS_PER_WORK = 4;
 
 /**
  * Finds optimal routes on a grid, a slice at a time. After the constructor nothing allocates. A change of goals,
  * closures or index starts a search in progress again, so its result always holds for the map as it is then.
  */
 export class Planner {
-  readonly route: Route;
   #status = SearchStatus.Idle;
   #phase = Phase.Clearing;
   readonly #search: Search;
+  readonly #route: RouteWriter;
   readonly #goals = new Goals();
   readonly #closures: Closures;
   readonly #capacity: Capacity;
   readonly #noGrid = emptyGrid();
   #grid = this.#noGrid;
   #index: RouteIndex | undefined;
-  #tablesLeft = 0;
   #start = NO_CELL;
   #startHeading = NO_DIRECTION;
   #finalHeading = NO_DIRECTION;
@@ -51,7 +47,11 @@ export class Planner {
     this.#capacity = capacity;
     this.#closures = new Closures(capacity);
     this.#search = new Search(capacity, this.#goals, this.#closures);
-    this.route = new Route(new Uint8Array(this.#search.heapBuffer.buffer));
+    this.#route = new RouteWriter(new Uint8Array(this.#search.heapBuffer.buffer), this.#closures);
+  }
+
+  get route(): Route {
+    return this.#route;
   }
 
   get status(): SearchStatus {
@@ -159,7 +159,7 @@ export class Planner {
 
   cancel(): void {
     this.#status = SearchStatus.Idle;
-    this.route.length = 0;
+    this.#route.length = 0;
   }
 
   /** Does about `work` units of the search, each at most about 10,000 instructions on 32-bit XS. */
@@ -177,7 +177,7 @@ export class Planner {
     if (this.#status !== SearchStatus.Searching) return;
     this.#phase = Phase.Clearing;
     this.#search.expanded = 0;
-    this.route.length = 0;
+    this.#route.length = 0;
   }
 
   /** Returns the work left. */
@@ -187,16 +187,15 @@ export class Planner {
       case Phase.Clearing:
         work = search.clear(work);
         return work < 0 ? work : work - this.#beginSearch();
-      case Phase.Aiming:
-        return this.#aim(work);
       case Phase.Expanding:
         work = search.run(work);
         if (work < 0) return work;
         if (search.goal === NO_CELL) this.#status = SearchStatus.NoRoute;
-        else this.#phase = Phase.Writing;
+        else search.beginRoute(this.#route);
+        this.#phase = Phase.Writing;
         return work;
       case Phase.Writing:
-        work = search.writeRoute(this.route, work);
+        work = search.writeRoute(this.#route, work);
         if (work >= 0) this.#status = SearchStatus.Found;
         return work;
     }
@@ -211,22 +210,10 @@ export class Planner {
     else if (blocked === goals.count) this.#status = SearchStatus.GoalBlocked;
     else {
       this.#search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator);
-      this.#tablesLeft = this.#index && !this.#estimator ? this.#index.words[IndexHeader.Tables] : 0;
-      this.#phase = this.#tablesLeft > 0 ? Phase.Aiming : Phase.Expanding;
-    }
-    return 2 + (blocked >> 1);
-  }
-
-  #aim(work: number): number {
-    const index = this.#index as RouteIndex;
-    const tableWork = 1 + ((this.#goals.count / GOALS_PER_WORK) | 0);
-    for (; work > 0 && this.#tablesLeft > 0; work -= tableWork)
-      this.#search.considerLandmark(index, --this.#tablesLeft);
-    if (this.#tablesLeft === 0) {
-      this.#search.useIndex(index);
+      if (this.#index && !this.#estimator) this.#search.useIndex(this.#index);
       this.#phase = Phase.Expanding;
     }
-    return work;
+    return 6 + (blocked >> 1) + (goals.count >> 2);
   }
 }
 

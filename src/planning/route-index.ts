@@ -12,9 +12,9 @@ export const enum IndexHeader {
   Depth,
   Moves,
   Tables,
-  /** The cost from each cell to a landmark is in the first tables, and the cost from a landmark in the last. */
+  /** The first tables hold the cost to a landmark, and the last the cost from one. The two ranges may overlap. */
   TablesTo,
-  TablesFrom,
+  FirstTableFrom,
   Words,
 }
 
@@ -71,26 +71,49 @@ export class Landmark {
   offset = 0;
   low = 0;
   high = 0;
-  /** What it promises from the start, by which the best are chosen. */
-  promise = 0;
 
-  aim(index: RouteIndex, table: number, cellCount: number, goals: Goals, start: number): void {
-    const words = index.words;
+  aim(words: Uint16Array, table: number, cellCount: number, goals: Goals): void {
     const offset = IndexHeader.Words + table * cellCount;
     const cells = goals.cells;
-    let low = words[offset + cells[0]];
-    let high = low;
-    for (let goal = goals.count - 1; goal > 0; goal--) {
+    let low = LANDMARK_COST_MAX;
+    let high = 0;
+    for (let goal = goals.count - 1; goal >= 0; goal--) {
       const cost = words[offset + cells[goal]];
       if (cost < low) low = cost;
       if (cost > high) high = cost;
     }
-    if (table >= words[IndexHeader.TablesTo]) high = LANDMARK_COST_MAX;
-    if (table < words[IndexHeader.Tables] - words[IndexHeader.TablesFrom]) low = 0;
-    const atStart = words[offset + start];
     this.offset = offset;
-    this.low = low;
-    this.high = high;
-    this.promise = atStart > high ? atStart - high : low - atStart;
+    this.low = table < words[IndexHeader.FirstTableFrom] ? 0 : low;
+    this.high = table < words[IndexHeader.TablesTo] ? high : LANDMARK_COST_MAX;
+  }
+}
+
+/** The two landmarks that promise most for one query: one beyond the goal, and one behind the start. */
+export class Landmarks {
+  readonly first = new Landmark();
+  readonly second = new Landmark();
+
+  choose(words: Uint16Array, cellCount: number, start: number, goals: Goals): void {
+    const tables = words[IndexHeader.Tables];
+    const tablesTo = words[IndexHeader.TablesTo];
+    const firstTableFrom = words[IndexHeader.FirstTableFrom];
+    const toGoal = goals.cells[0] - start;
+    let first = 0;
+    let second = 0;
+    let most = -LANDMARK_COST_MAX;
+    let least = LANDMARK_COST_MAX;
+    for (let table = 0, at = IndexHeader.Words + start; table < tables; table++, at += cellCount) {
+      const gain = words[at] - words[at + toGoal];
+      if (gain > most && table < tablesTo) {
+        most = gain;
+        first = table;
+      }
+      if (gain < least && table >= firstTableFrom) {
+        least = gain;
+        second = table;
+      }
+    }
+    this.first.aim(words, first, cellCount, goals);
+    this.second.aim(words, second, cellCount, goals);
   }
 }

@@ -4,8 +4,8 @@ import { type Capacity, ROUTE_COST_MAX, routeCostBound, WIDE_ROUTE_COST_MAX } fr
 import { type Closures, Mark } from "./closures.js";
 import type { Estimator, Goals } from "./goals.js";
 import { type IntegerArray, IntegerHeap } from "./heap.js";
-import { IndexHeader, Jump, jumpsPerCell, Landmark, type RouteIndex } from "./route-index.js";
-import type { Route } from "./route.js";
+import { IndexHeader, Jump, Landmarks, type RouteIndex } from "./route-index.js";
+import type { RouteWriter } from "./route.js";
 import { emptyGrid, isUniform, makeSteps, type Step } from "./steps.js";
 
 /**
@@ -32,6 +32,8 @@ const SWEPT_PER_WORK = 6;
 
 const NO_STATE = -1;
 const TIES_MAX = 32;
+/** Checking that two runs can change places is not sliced, so on the board their length is bounded. */
+const MOVABLE_STEPS_MAX = 128;
 
 /** What a search knows of one state, for drawing it. */
 export interface Visit {
@@ -55,6 +57,8 @@ export class Search {
   /** States as promising as the one being expanded. They skip the heap, and the newest goes first. */
   readonly #ties: number[] = new Array<number>(TIES_MAX).fill(0);
   readonly #steps: Step[];
+  /** The step that leads towards the goal, by the signs of its offset. */
+  readonly #towards: Step[];
   readonly #goals: Goals;
   readonly #closures: Closures;
   readonly #wide: boolean;
@@ -76,9 +80,7 @@ export class Search {
   #jumps: Uint8Array | undefined;
   #jumpsOffset = 0;
   #landmarkCosts: Uint16Array | undefined;
-  #best = new Landmark();
-  #second = new Landmark();
-  #spare = new Landmark();
+  readonly #landmarks = new Landmarks();
 
   #tieCount = 0;
   #floor = 0;
@@ -89,6 +91,9 @@ export class Search {
   #lowestDropped = 0;
   #unswept = 0;
   #goalState = NO_STATE;
+  /** The straight run that is being followed back from the goal. */
+  #runDirection = 0;
+  #runLength = 0;
 
   constructor(capacity: Capacity, goals: Goals, closures: Closures) {
     const Integers = capacity.wide ? Float64Array : Int32Array;
@@ -99,6 +104,7 @@ export class Search {
     this.heapBuffer = heapBuffer;
     this.#heap = new IntegerHeap(heapBuffer.subarray(0, capacity.heapEntries));
     this.#steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
+    this.#towards = this.#steps.slice(0, 9);
     this.#goals = goals;
     this.#closures = closures;
     this.#wide = capacity.wide;
@@ -118,6 +124,11 @@ export class Search {
     this.#uniform = isUniform(grid);
     this.#labelSpan = (routeCostBound(grid) + 1) * Link.Unit;
     for (let direction = 0; direction < this.#steps.length; direction++) this.#steps[direction].fit(grid);
+    for (let heading = 0; heading < HEADING_COUNT; heading++) {
+      const step = this.#steps[heading];
+      const across = step.x > 0 ? Direction.E : Direction.W;
+      this.#towards[4 + step.x + 3 * step.y] = grid.moves === 4 && heading & 1 ? this.#steps[across] : step;
+    }
   }
 
   /** Makes room for a search's labels. Returns the work left, or -1 if there is more to do. */
@@ -142,9 +153,8 @@ export class Search {
     this.#start = start;
     this.#finalHeading = finalHeading;
     this.#estimator = estimator ?? (simple ? undefined : this.#goals);
-    this.#prunes = this.#uniform && estimator === undefined;
+    this.#prunes = estimator === undefined;
     this.#jumps = this.#landmarkCosts = undefined;
-    this.#best.promise = this.#second.promise = -0x20000;
     this.expanded = 0;
     this.goal = NO_CELL;
     this.#unswept = 0;
@@ -156,25 +166,14 @@ export class Search {
     else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
   }
 
-  /** Weighs one of the index's landmarks. The search uses the two that promise most. */
-  considerLandmark(index: RouteIndex, table: number): void {
+  useIndex({ words, bytes }: RouteIndex): void {
     const cellCount = this.#stateCount >> this.#headingBits;
-    const landmark = this.#spare;
-    landmark.aim(index, table, cellCount, this.#goals, this.#start);
-    if (landmark.promise <= this.#second.promise) return;
-    this.#spare = this.#second;
-    this.#second = landmark;
-    if (landmark.promise <= this.#best.promise) return;
-    this.#second = this.#best;
-    this.#best = landmark;
-  }
-
-  useIndex(index: RouteIndex): void {
-    const tables = index.words[IndexHeader.Tables];
-    if (tables > 1) this.#landmarkCosts = index.words;
-    if (this.#closures.count > 0 || this.#goals.count > 1 || jumpsPerCell(this.#grid) === 0) return;
-    this.#jumps = index.bytes;
-    this.#jumpsOffset = 2 * (IndexHeader.Words + tables * this.#stateCount);
+    this.#landmarkCosts = words;
+    this.#landmarks.choose(words, cellCount, this.#start, this.#goals);
+    // A jump would pass through a closed cell, or by any goal but the one it aims at.
+    if (!this.#uniform || this.#closures.count > 0 || this.#goals.count > 1) return;
+    this.#jumps = bytes;
+    this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
   }
 
   /** Expands states. Returns the work left once the result is final, or -1 if there is more to do. */
@@ -185,8 +184,10 @@ export class Search {
     const heap = this.#heap;
     const ties = this.#ties;
     const steps = this.#steps;
+    const towards = this.#towards;
     const goals = this.#goals;
-    const onlyGoal = goals.count === 1 ? goals.cells[0] : NO_CELL;
+    const severalGoals = goals.count > 1;
+    const goal = goals.cells[0];
     const { left: goalX, top: goalY } = goals;
     const marks = this.#closures.count > 0 ? this.#closures.marks : undefined;
     const estimator = this.#estimator;
@@ -194,15 +195,16 @@ export class Search {
     const start = this.#start;
     const jumps = this.#jumps;
     const jumpsOffset = this.#jumpsOffset;
-    const jumpShift = moves === 4 ? 1 : 0;
+    const fourWay = moves === 4 || moves === 6 ? 1 : 0;
+    const shortAxisCost = fourWay ? 10 : 4;
     const directionMask = jumps ? 7 : 31;
     const landmarkCosts = this.#landmarkCosts;
-    const { offset: bestOffset, low: bestLow, high: bestHigh } = this.#best;
-    const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#second;
+    const { offset: firstOffset, low: firstLow, high: firstHigh } = this.#landmarks.first;
+    const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#landmarks.second;
     const headingBits = this.#headingBits;
     const stateMask = this.#stateSpan - 1;
     const keyScale = this.#stateSpan >> 10;
-    const shortAxisCost = moves === 4 || moves === 6 ? 10 : 4;
+    const expansionWork = this.#uniform && !jumps ? 1 : 2;
     const clz32 = Math.clz32;
     let tieCount = this.#tieCount;
     let priority = this.#priority;
@@ -213,16 +215,16 @@ export class Search {
 
     while (work > 0) {
       let state: number;
-      work--;
-      if (tieCount > 0) {
+      work -= expansionWork;
+      if (tieCount) {
         state = ties[--tieCount];
-      } else if (this.#unswept > 0) {
+      } else if (this.#unswept) {
         state = this.#sweep();
         if (state === NO_STATE) continue;
-      } else if (heap.size > 0 && priority < ceiling) {
-        const key = heap.pop();
-        state = key & stateMask;
-        priority = key - state;
+      } else if (heap.size && priority < ceiling) {
+        priority = heap.pop();
+        state = priority & stateMask;
+        priority -= state;
         work -= Work.Pop;
       } else if (this.#startSweep()) {
         priority = 0;
@@ -235,74 +237,73 @@ export class Search {
       }
 
       const label = labels[state];
-      const link = label & Link.Mask;
-      if (link < Link.Open) continue; // It was queued twice, and the cheaper entry came first.
+      if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
       labels[state] = label - Link.Open;
       expanded++;
       // With every link bit set, a cost is below a label only if its G is lower.
-      const cost = label - link + Link.Mask;
+      const cost = label + (~label & Link.Mask);
       const cell = state >> headingBits;
-      const last = steps[link & directionMask];
-      const heading = (state << (3 - headingBits)) & 7;
 
-      if (cell === onlyGoal || (onlyGoal === NO_CELL && goals.has(cell))) {
-        ceiling = this.#reachGoal(state, cost, heading);
+      if (severalGoals ? goals.has(cell) : cell === goal) {
+        ceiling = this.#reachGoal(state, cost);
         if (ceiling <= priority) tieCount = 0;
         continue;
       }
 
+      const last = steps[label & directionMask];
+      const ahead = last.bit;
       let directions = cells[cell] >> CellBits.ExitsShift;
       if (marks && marks[cell] & Mark.Disturbed) {
         directions = this.#closures.exitsOf(cell);
         work -= Work.Disturbed;
       } else if (prunes && cell !== start) {
-        const opened = last.sides && last.openedSides(cells, cell);
-        directions &= opened ? last.onward | last.around(opened) : last.onward;
+        let opened = directions & last.sides;
+        if (opened) opened &= ~cells[cell - last.stride] >> CellBits.ExitsShift;
+        // Multiplying spreads each side to its two neighbours on the compass.
+        directions &= opened ? last.onward | (((opened * 0x707) >> 1) & last.forward) : last.onward;
       }
 
-      const x = cell % width;
-      const toGoalX = goalX - x;
-      const toGoalY = goalY - (((cell - x) / width) | 0);
-      const ahead = last.bit;
+      const toGoalX = goalX - (cell % width);
+      const toGoalY = goalY - ((cell / width) | 0);
+      // The one jump that heads for the goal must stop where it draws level with it.
+      let homing: Step | undefined;
+      let level = 0;
+      if (jumps) {
+        const farY = toGoalY < 0 ? -toGoalY : toGoalY;
+        level = toGoalX < 0 ? -toGoalX : toGoalX;
+        if (!level || (farY < level && farY && !fourWay)) level = farY;
+        homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
+      }
 
-      while (directions !== 0) {
+      while (directions) {
         // Straight on is tried last, so that among equals it is expanded first.
         const step = directions === ahead ? last : steps[31 - clz32(directions & ~ahead)];
         directions -= step.bit;
-        const direction = step.direction;
+        let link = step.direction;
         let length = 1;
-        let nextLink = direction;
-
         if (jumps) {
-          const jump = jumps[jumpsOffset + ((cell * 8 + direction) >> jumpShift)];
-          length = jump & Jump.StepsMask;
-          // A jump also ends where it draws level with the goal.
-          const alongX = toGoalX * step.x;
-          const alongY = toGoalY * step.y;
-          let level: number;
-          if (direction & 1) level = alongX < alongY ? alongX : alongY;
-          else if (step.sides === 0 || toGoalX === 0 || toGoalY === 0) level = alongX + alongY;
-          else level = 0;
-          if (level > 0 && level <= length) length = level;
-          else if (jump >= Jump.DeadEnd && (level <= 0 || length < Jump.StepsMask)) continue;
-          nextLink += length << Link.JumpShift;
+          length = jumps[jumpsOffset + ((cell * 8 + link) >> fourWay)];
+          if (step === homing) {
+            if (level <= (length & Jump.StepsMask)) length = level;
+            else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
+          }
+          if (length >= Jump.DeadEnd) continue;
+          link += length << Link.JumpShift;
         }
 
         const nextCell = cell + step.stride * length;
         let next = nextCell;
-        let stepCost = step.cost * (weighted ? cells[nextCell] & CellBits.WeightMask : length);
-        if (turnCost > 0) {
-          // A lift keeps the heading, and a climb has that of its course over the ground.
-          const nextHeading =
-            direction < HEADING_COUNT ? direction : direction > Direction.Down ? (direction - 2) & 7 : heading;
+        let nextCost = cost + step.cost * (weighted ? cells[nextCell] & CellBits.WeightMask : length) * Link.Unit;
+        if (turnCost) {
+          const heading = (state << (3 - headingBits)) & 7;
+          const nextHeading = step.heading < 0 ? heading : step.heading;
           const turn = (nextHeading - heading) & 7;
-          stepCost += turnCost * (turn > 4 ? 8 - turn : turn);
-          next = ((nextCell << 3) + nextHeading) >> (3 - headingBits);
-          nextLink += heading << Link.HeadingShift;
+          nextCost += turnCost * (turn > 4 ? 8 - turn : turn) * Link.Unit;
+          next = (nextCell * 8 + nextHeading) >> (3 - headingBits);
+          link += heading << Link.HeadingShift;
         }
-        const nextCost = cost + stepCost * Link.Unit;
         if (nextCost >= labels[next]) continue;
-        labels[next] = nextCost - (Link.Mask - Link.Open) + nextLink;
+        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
         work--;
 
         let estimate: number;
@@ -316,20 +317,18 @@ export class Search {
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
         }
         if (landmarkCosts) {
-          let entry = landmarkCosts[bestOffset + nextCell];
-          entry = entry > bestHigh ? entry - bestHigh : bestLow - entry;
+          let entry = landmarkCosts[firstOffset + nextCell];
+          entry = entry > firstHigh ? entry - firstHigh : firstLow - entry;
           if (entry > estimate) estimate = entry;
           entry = landmarkCosts[secondOffset + nextCell];
           entry = entry > secondHigh ? entry - secondHigh : secondLow - entry;
           if (entry > estimate) estimate = entry;
         }
 
-        const total = nextCost + estimate * Link.Unit;
-        const nextPriority = total > floor ? (total - floor) * keyScale : 0;
+        const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
         if (nextPriority <= priority && tieCount < TIES_MAX) ties[tieCount++] = next;
-        else if (nextPriority >= ceiling || !heap.push(nextPriority + next)) {
-          if (total < this.#lowestDropped) this.#lowestDropped = total;
-        }
+        else if (nextPriority >= ceiling || !heap.push(nextPriority + next))
+          this.#drop(nextCost + estimate * Link.Unit);
       }
     }
 
@@ -339,27 +338,47 @@ export class Search {
     return finished ? (work > 0 ? work : 0) : -1;
   }
 
+  /** The order of the steps is left alone where turns have a price, or the caller wants textbook A*. */
+  beginRoute(route: RouteWriter): void {
+    const movable = !this.#prunes || this.#headingBits > 0 ? 0 : this.#wide ? this.#stateCount : MOVABLE_STEPS_MAX;
+    route.begin(this.#grid, movable, this.#uniform && this.#closures.count === 0);
+    this.#runLength = 0;
+  }
+
   /** Follows the links back from the goal. Returns the work left, or -1 if there is more to do. */
-  writeRoute(route: Route, work: number): number {
+  writeRoute(route: RouteWriter, work: number): number {
     const labels = this.#labels;
     const steps = this.#steps;
     const headingBits = this.#headingBits;
-    const jumped = this.#jumps !== undefined;
+    const jumps = this.#jumps;
+    const directionMask = jumps ? 7 : 31;
     const start = this.#start;
     let state = this.#goalState;
-    for (; state >> headingBits !== start; work--) {
-      if (work === 0) {
-        this.#goalState = state;
-        return -1;
-      }
+    let cell = state >> headingBits;
+    let run = steps[this.#runDirection];
+    let runLength = this.#runLength;
+    for (; cell !== start && work > 0; work--) {
       const link = labels[state] & (Link.Open - 1);
-      const direction = link & (jumped ? 7 : 31);
-      const length = jumped ? link >> Link.JumpShift : 1;
-      route.prepend(direction, length);
-      const cell = (state >> headingBits) - steps[direction].stride * length;
-      state = headingBits === 0 ? cell : ((cell << 3) + (link >> Link.HeadingShift)) >> (3 - headingBits);
+      const step = steps[link & directionMask];
+      if (step !== run) {
+        if (runLength) work -= 1 + (route.prepend(cell, run, runLength) >> 3);
+        run = step;
+        runLength = 0;
+      }
+      const length = jumps ? link >> Link.JumpShift : 1;
+      runLength += length;
+      cell -= step.stride * length;
+      state = headingBits ? (cell * 8 + (link >> Link.HeadingShift)) >> (3 - headingBits) : cell;
     }
-    return work;
+    if (cell !== start) {
+      this.#goalState = state;
+      this.#runDirection = run.direction;
+      this.#runLength = runLength;
+      return -1;
+    }
+    if (runLength) route.prepend(cell, run, runLength);
+    route.finish();
+    return 0;
   }
 
   /** Every state reached so far. It is read from the labels, so a search pays nothing for being watched. */
@@ -389,7 +408,8 @@ export class Search {
   }
 
   /** The last turn may make a later arrival cheaper, so this only lowers the ceiling, which it returns. */
-  #reachGoal(state: number, labelCost: number, heading: number): number {
+  #reachGoal(state: number, labelCost: number): number {
+    const heading = (state << (3 - this.#headingBits)) & 7;
     const cost = (labelCost - Link.Mask - this.#base) / Link.Unit + this.#turnCost(heading, this.#finalHeading);
     if (this.goal === NO_CELL || cost < this.cost) {
       this.goal = state >> this.#headingBits;
@@ -398,6 +418,10 @@ export class Search {
       this.#lowerCeiling();
     }
     return this.#ceiling;
+  }
+
+  #drop(total: number): void {
+    if (total < this.#lowestDropped) this.#lowestDropped = total;
   }
 
   #lowerCeiling(): void {

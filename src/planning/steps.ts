@@ -1,5 +1,14 @@
-import { Direction, HEADING_COUNT, STEP_COST, STEP_X, STEP_Y } from "../map/directions.js";
-import { CellBits, Corners, type Grid, strideOf } from "../map/grid.js";
+import {
+  DIRECTION_COUNT,
+  directionOf,
+  HEADING_COUNT,
+  NO_DIRECTION,
+  OPPOSITE,
+  STEP_COST,
+  STEP_X,
+  STEP_Y,
+} from "../map/directions.js";
+import { Corners, type Grid, strideOf } from "../map/grid.js";
 
 /** A grid to hold until there is a map. */
 export function emptyGrid(): Grid {
@@ -19,52 +28,62 @@ function fan(heading: number, eighths: number): number {
   return (bits | (bits >> HEADING_COUNT)) & 0xff;
 }
 
+const EVERY_DIRECTION = (1 << DIRECTION_COUNT) - 1;
+const OFF_PLANE = EVERY_DIRECTION - 0xff;
+
 /**
- * One direction on the loaded grid. XS reads a field of a small record faster than an element of a table.
+ * One direction on the loaded grid, and the steps that are worth trying after it. The rest lead to cells that the
+ * cell before reaches more cheaply by itself.
  *
- * On a uniform grid most routes have many twins of equal cost, which differ only in the order of their steps. It is
+ * On a uniform grid most routes also have twins of equal cost, which differ only in the order of their steps. It is
  * enough to search the twin that takes its leading steps (diagonal, or with 4 moves east and west) as early as it
  * can. That route leaves a straight line only where a wall beside it has just ended.
  */
 export class Step {
+  // XS finds a field by walking the list, so the busiest come first.
+  readonly bit: number;
   stride = 0;
   readonly cost: number;
   readonly x: number;
   readonly y: number;
-  readonly bit: number;
-  /** The directions in which such a route always goes on after this step. */
-  onward = 0;
-  /** The sides on which it looks for the end of a wall. A leading step has none. */
-  sides = 0;
   readonly direction: number;
-  readonly #forward: number;
+  /** The directions that are always worth trying next. */
+  onward = 0;
+  /** The sides that are worth trying only where they have just opened, as is the diagonal ahead of such a side. */
+  sides = 0;
+  /** The half circle ahead. */
+  readonly forward: number;
+  /** The heading after this step, or NO_DIRECTION for a lift, which keeps it. */
+  readonly heading: number;
 
   constructor(direction: number) {
+    this.bit = 1 << direction;
     this.cost = STEP_COST[direction];
     this.x = STEP_X[direction];
     this.y = STEP_Y[direction];
-    this.bit = 1 << direction;
     this.direction = direction;
-    this.#forward = fan(direction, 2);
+    this.forward = fan(direction, 2);
+    this.heading = this.x === 0 && this.y === 0 ? NO_DIRECTION : directionOf(this.x, this.y, 0);
   }
 
   fit(grid: Grid): void {
     const direction = this.direction;
-    const fourWay = grid.moves === 4;
-    const leading = fourWay ? direction === Direction.E || direction === Direction.W : (direction & 1) === 1;
+    const diagonal = (direction & 1) === 1;
     this.stride = strideOf(grid, direction);
-    this.onward = leading ? fan(direction, fourWay ? 2 : 1) : this.bit;
-    this.sides = leading ? 0 : this.#forward - fan(direction, 1);
-  }
-
-  /** The sides that are open at `cell` but were not one step back. */
-  openedSides(cells: Grid["cells"], cell: number): number {
-    return ((cells[cell] & ~cells[cell - this.stride]) >> CellBits.ExitsShift) & this.sides;
-  }
-
-  /** The directions that lead round the end of a wall: each opened side, and the diagonal ahead of it. */
-  around(openedSides: number): number {
-    return (openedSides | (openedSides << 1) | (openedSides >> 1) | (openedSides << 7)) & this.#forward;
+    this.sides = 0;
+    if (grid.laned || direction >= HEADING_COUNT) {
+      this.onward = EVERY_DIRECTION - (1 << OPPOSITE[direction]);
+    } else if (isUniform(grid)) {
+      const leading = grid.moves === 8 ? diagonal : this.y === 0;
+      this.onward = leading ? fan(direction, grid.moves === 8 ? 1 : 2) : this.bit;
+      if (!leading) this.sides = this.forward - fan(direction, 1);
+    } else if (grid.moves === 8 && grid.corners === Corners.Never && !grid.weighted) {
+      // Turn costs tell the twins apart, but a right angle in the open still costs more than cutting across.
+      this.onward = fan(direction, 1);
+      if (!diagonal) this.sides = this.forward - this.onward;
+    } else {
+      this.onward = this.forward | OFF_PLANE;
+    }
   }
 }
 
