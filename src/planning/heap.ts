@@ -1,54 +1,34 @@
+/**
+ * A binary min-heap of integers in a buffer of fixed size. The caller keeps the count of keys, because on XS a
+ * field costs four times as much as a local.
+ */
+
 /** 32-bit integers on the board. The host's larger maps need the 53 bits of a double. */
 export type IntegerArray = Int32Array | Float64Array;
 
-/** A binary min-heap of integers in a buffer that it is given. */
-export class IntegerHeap {
-  size = 0;
-  readonly #keys: IntegerArray;
-  readonly #capacity: number;
+/** Adds a key to a heap that holds `size` keys and has room for one more. */
+export function heapPush(keys: IntegerArray, size: number, key: number): void {
+  for (let above: number; size && (above = keys[(size - 1) >> 1]) > key; size = (size - 1) >> 1) keys[size] = above;
+  keys[size] = key;
+}
 
-  constructor(keys: IntegerArray) {
-    this.#keys = keys;
-    this.#capacity = keys.length;
-  }
-
-  /** False if the heap is full. */
-  push(key: number): boolean {
-    let hole = this.size;
-    if (hole === this.#capacity) return false;
-    this.size = hole + 1;
-    const keys = this.#keys;
-    while (hole > 0) {
-      const parent = (hole - 1) >> 1;
-      const above = keys[parent];
-      if (above <= key) break;
-      keys[hole] = above;
-      hole = parent;
+/** Removes the least key, which leaves `size` keys. */
+export function heapPop(keys: IntegerArray, size: number): number {
+  const least = keys[0];
+  const sinking = keys[size];
+  let hole = 0;
+  // The slot past the end still holds `sinking`, so a missing right child needs no test.
+  for (let child = 1, below: number, right: number; child < size; child += child + 1) {
+    below = keys[child];
+    right = keys[child + 1];
+    if (right < below) {
+      below = right;
+      child++;
     }
-    keys[hole] = key;
-    return true;
+    if (sinking <= below) break;
+    keys[hole] = below;
+    hole = child;
   }
-
-  /** Removes the least key. The heap must not be empty. */
-  pop(): number {
-    const keys = this.#keys;
-    const size = --this.size;
-    const least = keys[0];
-    const sinking = keys[size];
-    let hole = 0;
-    // The slot past the end still holds `sinking`, so a missing right child needs no test.
-    for (let child = 1; child < size; child += child + 1) {
-      let below = keys[child];
-      const right = keys[child + 1];
-      if (right < below) {
-        below = right;
-        child++;
-      }
-      if (sinking <= below) break;
-      keys[hole] = below;
-      hole = child;
-    }
-    keys[hole] = sinking;
-    return least;
-  }
+  keys[hole] = sinking;
+  return least;
 }

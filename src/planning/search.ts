@@ -3,7 +3,7 @@ import { CellBits, cellCountOf, type Grid, NO_CELL } from "../map/grid.js";
 import { type Capacity, ROUTE_COST_MAX, routeCostBound, WIDE_ROUTE_COST_MAX } from "./capacity.js";
 import { type Closures, Mark } from "./closures.js";
 import type { Estimator, Goals } from "./goals.js";
-import { type IntegerArray, IntegerHeap } from "./heap.js";
+import { heapPop, heapPush, type IntegerArray } from "./heap.js";
 import { IndexHeader, Jump, Landmarks, type RouteIndex } from "./route-index.js";
 import type { RouteWriter } from "./route.js";
 import { emptyGrid, isUniform, makeSteps, type Step } from "./steps.js";
@@ -32,6 +32,7 @@ const SWEPT_PER_WORK = 6;
 
 const NO_STATE = -1;
 const TIES_MAX = 32;
+const SCAN_MAX = 16;
 /** Checking that two runs can change places is not sliced, so on the board their length is bounded. */
 const MOVABLE_STEPS_MAX = 128;
 
@@ -44,6 +45,28 @@ export interface Visit {
   readonly parent: number;
 }
 
+/** Finds a jump's length without the index, in the index's own form. It gives up after `limit` steps. */
+function scan(
+  cells: Grid["cells"],
+  marks: Closures["marks"] | undefined,
+  cell: number,
+  step: Step,
+  limit: number,
+): number {
+  const stride = step.stride;
+  const sides = step.sides << CellBits.ExitsShift;
+  const ahead = step.bit << CellBits.ExitsShift;
+  let before = cells[cell];
+  let length = 1;
+  for (let exits: number; length < limit; length++) {
+    exits = cells[(cell += stride)];
+    if (exits & ~before & sides || (marks && marks[cell] & Mark.Disturbed)) break;
+    if (!(exits & ahead)) return Jump.DeadEnd + length;
+    before = exits;
+  }
+  return length;
+}
+
 /** A* in slices. A state is a cell or, with turn costs, a cell and a heading. */
 export class Search {
   expanded = 0;
@@ -53,7 +76,7 @@ export class Search {
   readonly heapBuffer: IntegerArray;
 
   readonly #labels: IntegerArray;
-  readonly #heap: IntegerHeap;
+  readonly #heapCapacity: number;
   /** States as promising as the one being expanded. They skip the heap, and the newest goes first. */
   readonly #ties: number[] = new Array<number>(TIES_MAX).fill(0);
   readonly #steps: Step[];
@@ -77,12 +100,14 @@ export class Search {
   #finalHeading = NO_DIRECTION;
   #estimator: Estimator | undefined;
   #prunes = false;
+  #jumping = false;
   #jumps: Uint8Array | undefined;
   #jumpsOffset = 0;
   #landmarkCosts: Uint16Array | undefined;
   readonly #landmarks = new Landmarks();
 
   #tieCount = 0;
+  #heapSize = 0;
   #floor = 0;
   /** The priority of the state being expanded, and the one from which nothing is queued. */
   #priority = 0;
@@ -102,7 +127,7 @@ export class Search {
       Math.max(capacity.heapEntries, Math.ceil(capacity.states / Integers.BYTES_PER_ELEMENT)),
     );
     this.heapBuffer = heapBuffer;
-    this.#heap = new IntegerHeap(heapBuffer.subarray(0, capacity.heapEntries));
+    this.#heapCapacity = capacity.heapEntries;
     this.#steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
     this.#towards = this.#steps.slice(0, 9);
     this.#goals = goals;
@@ -154,6 +179,8 @@ export class Search {
     this.#finalHeading = finalHeading;
     this.#estimator = estimator ?? (simple ? undefined : this.#goals);
     this.#prunes = estimator === undefined;
+    // A jump would pass by any goal but the one it aims at.
+    this.#jumping = this.#uniform && this.#estimator === undefined;
     this.#jumps = this.#landmarkCosts = undefined;
     this.expanded = 0;
     this.goal = NO_CELL;
@@ -170,8 +197,7 @@ export class Search {
     const cellCount = this.#stateCount >> this.#headingBits;
     this.#landmarkCosts = words;
     this.#landmarks.choose(words, cellCount, this.#start, this.#goals);
-    // A jump would pass through a closed cell, or by any goal but the one it aims at.
-    if (!this.#uniform || this.#closures.count > 0 || this.#goals.count > 1) return;
+    if (!this.#jumping || this.#closures.count > 0) return;
     this.#jumps = bytes;
     this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
   }
@@ -181,7 +207,8 @@ export class Search {
     // XS looks a field up on every use, so the loop works on locals.
     const { cells, width, moves, weighted, turnCost } = this.#grid;
     const labels = this.#labels;
-    const heap = this.#heap;
+    const heap = this.heapBuffer;
+    const heapCapacity = this.#heapCapacity;
     const ties = this.#ties;
     const steps = this.#steps;
     const towards = this.#towards;
@@ -193,11 +220,12 @@ export class Search {
     const estimator = this.#estimator;
     const prunes = this.#prunes;
     const start = this.#start;
+    const jumping = this.#jumping;
     const jumps = this.#jumps;
     const jumpsOffset = this.#jumpsOffset;
     const fourWay = moves === 4 || moves === 6 ? 1 : 0;
     const shortAxisCost = fourWay ? 10 : 4;
-    const directionMask = jumps ? 7 : 31;
+    const directionMask = jumping ? 7 : 31;
     const landmarkCosts = this.#landmarkCosts;
     const { offset: firstOffset, low: firstLow, high: firstHigh } = this.#landmarks.first;
     const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#landmarks.second;
@@ -207,6 +235,7 @@ export class Search {
     const expansionWork = this.#uniform && !jumps ? 1 : 2;
     const clz32 = Math.clz32;
     let tieCount = this.#tieCount;
+    let heapSize = this.#heapSize;
     let priority = this.#priority;
     let ceiling = this.#ceiling;
     let floor = this.#floor;
@@ -221,13 +250,13 @@ export class Search {
       } else if (this.#unswept) {
         state = this.#sweep();
         if (state === NO_STATE) continue;
-      } else if (heap.size && priority < ceiling) {
-        priority = heap.pop();
+      } else if (heapSize && priority < ceiling) {
+        priority = heapPop(heap, --heapSize);
         state = priority & stateMask;
         priority -= state;
         work -= Work.Pop;
       } else if (this.#startSweep()) {
-        priority = 0;
+        heapSize = priority = 0;
         ceiling = this.#ceiling;
         floor = this.#floor;
         continue;
@@ -268,7 +297,7 @@ export class Search {
       // The one jump that heads for the goal must stop where it draws level with it.
       let homing: Step | undefined;
       let level = 0;
-      if (jumps) {
+      if (jumping) {
         const farY = toGoalY < 0 ? -toGoalY : toGoalY;
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
@@ -281,11 +310,16 @@ export class Search {
         directions -= step.bit;
         let link = step.direction;
         let length = 1;
-        if (jumps) {
-          length = jumps[jumpsOffset + ((cell * 8 + link) >> fourWay)];
-          if (step === homing) {
-            if (level <= (length & Jump.StepsMask)) length = level;
-            else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
+        if (jumping) {
+          if (jumps) {
+            length = jumps[jumpsOffset + ((cell * 8 + link) >> fourWay)];
+            if (step === homing) {
+              if (level <= (length & Jump.StepsMask)) length = level;
+              else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
+            }
+          } else if (step.sides) {
+            length = scan(cells, marks, cell, step, step === homing && level < SCAN_MAX ? level : SCAN_MAX);
+            work -= 1 + ((length & Jump.StepsMask) >> 3);
           }
           if (length >= Jump.DeadEnd) continue;
           link += length << Link.JumpShift;
@@ -327,12 +361,13 @@ export class Search {
 
         const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
         if (nextPriority <= priority && tieCount < TIES_MAX) ties[tieCount++] = next;
-        else if (nextPriority >= ceiling || !heap.push(nextPriority + next))
-          this.#drop(nextCost + estimate * Link.Unit);
+        else if (nextPriority < ceiling && heapSize < heapCapacity) heapPush(heap, heapSize++, nextPriority + next);
+        else this.#drop(nextCost + estimate * Link.Unit);
       }
     }
 
     this.#tieCount = tieCount;
+    this.#heapSize = heapSize;
     this.#priority = priority;
     this.expanded = expanded;
     return finished ? (work > 0 ? work : 0) : -1;
@@ -350,8 +385,8 @@ export class Search {
     const labels = this.#labels;
     const steps = this.#steps;
     const headingBits = this.#headingBits;
-    const jumps = this.#jumps;
-    const directionMask = jumps ? 7 : 31;
+    const jumping = this.#jumping;
+    const directionMask = jumping ? 7 : 31;
     const start = this.#start;
     let state = this.#goalState;
     let cell = state >> headingBits;
@@ -365,7 +400,7 @@ export class Search {
         run = step;
         runLength = 0;
       }
-      const length = jumps ? link >> Link.JumpShift : 1;
+      const length = jumping ? link >> Link.JumpShift : 1;
       runLength += length;
       cell -= step.stride * length;
       state = headingBits ? (cell * 8 + (link >> Link.HeadingShift)) >> (3 - headingBits) : cell;
@@ -388,9 +423,9 @@ export class Search {
       const label = this.#labels[state] - this.#base;
       if (label >= this.#labelSpan) continue;
       const cell = state >> this.#headingBits;
-      const length = this.#jumps ? (label & (Link.Open - 1)) >> Link.JumpShift : 1;
+      const length = this.#jumping ? (label & (Link.Open - 1)) >> Link.JumpShift : 1;
       const parent =
-        cell === this.#start ? NO_CELL : cell - this.#steps[label & (this.#jumps ? 7 : 31)].stride * length;
+        cell === this.#start ? NO_CELL : cell - this.#steps[label & (this.#jumping ? 7 : 31)].stride * length;
       visits.push({ cell, open: (label & Link.Open) !== 0, cost: Math.floor(label / Link.Unit), parent });
     }
     return visits;
@@ -434,7 +469,7 @@ export class Search {
   }
 
   #restartQueue(floor: number): void {
-    this.#heap.size = this.#tieCount = this.#priority = 0;
+    this.#heapSize = this.#tieCount = this.#priority = 0;
     this.#floor = floor;
     this.#ceiling = (this.#wide ? Number.MAX_SAFE_INTEGER : 0x7fffffff) - this.#stateSpan;
     this.#lowestDropped = this.#base + this.#labelSpan;
