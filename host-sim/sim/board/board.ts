@@ -1,0 +1,234 @@
+import type { Firmware, Platform } from "../../../hal/io.js";
+import { USB_BAUD } from "../../../hal/wiring.js";
+import { TICK_MS } from "../../../src/base/limits.js";
+import { ResetReason } from "../../../src/base/ports.js";
+import type { Faults } from "../faults.js";
+import type { Hardware } from "../hardware.js";
+import type { Random } from "../random.js";
+import { Boot, WATCHDOG_MS } from "./boot.js";
+import { FlashChip, FlashPartition } from "./flash.js";
+import type { Gpio } from "./gpio.js";
+import { pinClasses, type Circuit } from "./pin-classes.js";
+import { Port } from "./port.js";
+import { COLD_BOOT_TEXT, DOWNLOAD_MODE_TEXT, WARM_BOOT_TEXT } from "./rom.js";
+import { Uart } from "./uart.js";
+import { NOTHING } from "./wire.js";
+
+export type Assemble = (platform: Platform) => Firmware;
+export type BoardState = "off" | "booting" | "running" | "hung" | "bootloader";
+
+export interface Software {
+  readonly assemble: Assemble;
+  /** The clock on which the firmware counts link silence, for a world that runs faster than its host. */
+  readonly hostMs?: () => number;
+}
+
+export interface BoardParts {
+  readonly time: { readonly nowMs: number };
+  readonly software: Software;
+  readonly gpio: Gpio;
+  readonly circuit: Circuit;
+  readonly hardware: Hardware;
+  readonly faults: Faults;
+  readonly flash: Uint8Array | undefined;
+  readonly random: Random;
+}
+
+const CRASHES_KEPT = 16;
+/** An injected hang or exception strikes in one of the next so many I/O calls. */
+const AMBUSH_CALLS = 8;
+
+/** An ESP32 DevKitC: it boots, runs the firmware's timer and callbacks, and resets as the real one does. */
+export class Board {
+  state: BoardState = "off";
+  /** How often the firmware has started. */
+  boots = 0;
+  /** Bytes lost to a full receive FIFO. */
+  overruns = 0;
+  /** The first few exceptions that the firmware did not catch. Each restarted the board. */
+  readonly crashes: unknown[] = [];
+  readonly flash: FlashChip;
+  readonly usb: Port;
+  readonly radio: Port;
+
+  #boot: Boot | undefined;
+  #firmware: Firmware | undefined;
+  #uarts: Uart[] = [];
+  #resetReason = ResetReason.Unknown;
+  #resetAtMs = 0;
+  #clockStartMs = 0;
+  #nextTickMs = 0;
+  readonly #parts: BoardParts;
+  readonly #bootIds: Random;
+  readonly #luck: Random;
+
+  constructor(parts: BoardParts) {
+    const { hardware, faults, random } = parts;
+    const { radioReceivePin: receivePin, radioTransmitPin: transmitPin, radioBaud: baud } = hardware;
+    this.#parts = parts;
+    this.#bootIds = random.fork("boot ids");
+    this.#luck = random.fork("timer");
+    this.flash = new FlashChip(parts.flash, faults, random.fork("flash"));
+    const usb = { name: "simulated USB port", receivePin: 3, transmitPin: 1, baud: USB_BAUD };
+    this.usb = new Port(usb, faults, random.fork("usb"));
+    this.radio = new Port({ name: "simulated radio", receivePin, transmitPin, baud }, faults, random.fork("radio"));
+  }
+
+  powerOn(reason = ResetReason.PowerOn): void {
+    if (this.state === "off") this.#startBooting(reason, COLD_BOOT_TEXT);
+  }
+
+  /** It stays off until `powerOn`. */
+  cutPower(): void {
+    this.#stop("off");
+    this.#parts.gpio.releaseAll();
+    this.usb.toHost.abort(this.#parts.time.nowMs);
+    this.radio.toHost.abort(this.#parts.time.nowMs);
+  }
+
+  /** Pulses the reset pin, as opening the port can. */
+  reset(): void {
+    if (this.state === "off") return;
+    this.cutPower();
+    this.powerOn();
+  }
+
+  /** Resets with GPIO0 low. The board stays silent until the next reset. */
+  enterBootloader(): void {
+    this.cutPower();
+    this.state = "bootloader";
+    this.usb.toHost.send(DOWNLOAD_MODE_TEXT, this.#parts.time.nowMs, USB_BAUD);
+  }
+
+  /** Keeps the processor busy, after which the missed ticks run back to back. A second of it trips the watchdog. */
+  stall(durationMs: number): void {
+    const boot = this.#boot;
+    if (!boot) return;
+    boot.nowMs = Math.max(boot.nowMs, this.#parts.time.nowMs) + durationMs;
+  }
+
+  /** The firmware enters an endless loop in the middle of its next tick. */
+  hang(): void {
+    const boot = this.#boot;
+    boot?.ambush(this.#luck.below(AMBUSH_CALLS), () => boot.halt());
+  }
+
+  /** One I/O call in the next tick throws. */
+  throwInDriver(): void {
+    this.#boot?.ambush(this.#luck.below(AMBUSH_CALLS), () => {
+      throw new Error("injected I/O failure");
+    });
+  }
+
+  step(): void {
+    const { nowMs } = this.#parts.time;
+    if (this.#boot && this.#boot.nowMs > nowMs && nowMs - this.#boot.fedAtMs >= WATCHDOG_MS) {
+      this.#startBooting(ResetReason.Watchdog, WARM_BOOT_TEXT);
+    }
+    try {
+      this.#receive(this.usb, nowMs);
+      this.#receive(this.radio, nowMs);
+      if (this.state === "booting" && nowMs - this.#resetAtMs >= this.#parts.hardware.bootMs) this.#start(nowMs);
+      if (this.#boot && this.#firmware) this.#runEventLoop(this.#boot, this.#firmware, nowMs);
+    } catch (error) {
+      if (this.#boot && !this.#boot.halted) this.#abort(error);
+    }
+    if (this.state === "running" && this.#boot?.halted) {
+      this.state = "hung";
+      this.#boot.nowMs = Infinity;
+    }
+  }
+
+  #receive(port: Port, nowMs: number): void {
+    const wire = port.toBoard;
+    for (let byte = wire.take(nowMs); byte !== NOTHING; byte = wire.take(nowMs)) {
+      for (let index = 0; index < this.#uarts.length; index++) {
+        const uart = this.#uarts[index];
+        if (uart.source !== port || uart.closed) continue;
+        if (!uart.receive(byte, wire.arrivedAtMs)) this.overruns++;
+        if (this.#boot && this.#takeTurn(this.#boot, wire.arrivedAtMs)) uart.runCallbacks(wire.arrivedAtMs);
+      }
+    }
+  }
+
+  /** False while the processor is still busy. */
+  #takeTurn(boot: Boot, atMs: number): boolean {
+    if (boot.nowMs > atMs) return false;
+    boot.nowMs = boot.fedAtMs = atMs;
+    return true;
+  }
+
+  #runEventLoop(boot: Boot, firmware: Firmware, nowMs: number): void {
+    if (!this.#takeTurn(boot, nowMs)) return;
+    const { lateTicks, lateTickMs } = this.#parts.faults;
+    if (this.#luck.chance(lateTicks)) {
+      this.stall(this.#luck.between(0, lateTickMs));
+      return;
+    }
+    while (this.#nextTickMs <= nowMs && boot.nowMs < nowMs + TICK_MS && !boot.halted) {
+      const startMs = (boot.fedAtMs = boot.nowMs);
+      const uarts = this.#uarts;
+      for (let index = 0; index < uarts.length; index++) if (!uarts[index].closed) uarts[index].runCallbacks(startMs);
+      this.#nextTickMs += TICK_MS;
+      firmware.tick((Math.floor(startMs - this.#resetAtMs) + this.#clockStartMs) | 0, this.#parts.software.hostMs?.());
+      // Only blocking I/O takes simulated time. What the JavaScript costs is for the benchmarks to say.
+      firmware.recordTickUs(Math.round((boot.nowMs - startMs) * 1000));
+    }
+  }
+
+  #start(nowMs: number): void {
+    const { gpio, circuit, hardware } = this.#parts;
+    const boot = (this.#boot = new Boot(nowMs));
+    const ports = hardware.radio ? [this.usb, this.radio] : [this.usb];
+    const cutPower = (): never => {
+      this.cutPower();
+      return boot.halt();
+    };
+    const restart = (): never => {
+      boot.enter();
+      this.#startBooting(ResetReason.Software, WARM_BOOT_TEXT);
+      return boot.halt();
+    };
+    this.state = "running";
+    this.boots++;
+    this.#nextTickMs = nowMs + TICK_MS;
+    const firmware = this.#parts.software.assemble({
+      ...pinClasses({ boot, gpio, circuit }),
+      Serial: Uart.bind(null, { boot, ports, uarts: this.#uarts }),
+      Flash: FlashPartition.bind(null, { boot, chip: this.flash, cutPower }),
+      processor: { bootId: 1 + this.#bootIds.below(0x7fff_ffff), resetReason: this.#resetReason, restart },
+    });
+    if (!boot.halted) this.#firmware = firmware;
+  }
+
+  /** What the board's abort hook does with an uncaught exception. */
+  #abort(error: unknown): void {
+    this.#recordCrash(error);
+    try {
+      this.#firmware?.cutMotors();
+    } catch (secondError) {
+      this.#recordCrash(secondError);
+    }
+    this.#startBooting(ResetReason.Software, WARM_BOOT_TEXT);
+  }
+
+  #recordCrash(error: unknown): void {
+    if (this.crashes.length < CRASHES_KEPT) this.crashes.push(error);
+  }
+
+  /** The pins are left as they are, so PWM runs on until the new firmware takes them over. */
+  #startBooting(reason: ResetReason, romText: Uint8Array): void {
+    this.#stop("booting");
+    this.#resetReason = reason;
+    this.#resetAtMs = this.#parts.time.nowMs;
+    this.#clockStartMs = this.#parts.faults.clockStartMs;
+    this.usb.toHost.send(romText, this.#resetAtMs, USB_BAUD);
+  }
+
+  #stop(state: BoardState): void {
+    if (this.#boot) this.#boot.halted = true;
+    this.#boot = this.#firmware = undefined;
+    this.#uarts = [];
+    this.state = state;
+  }
+}

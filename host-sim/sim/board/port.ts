@@ -1,0 +1,67 @@
+import type { Transport, TransportListener } from "../../client/transport.js";
+import type { Faults } from "../faults.js";
+import type { Random } from "../random.js";
+import { NOTHING, Wire } from "./wire.js";
+
+export interface PortWiring {
+  readonly name: string;
+  readonly receivePin: number;
+  readonly transmitPin: number;
+  readonly baud: number;
+}
+
+/** The cable or radio between two of the board's pins and the host. */
+export class Port {
+  readonly wiring: PortWiring;
+  readonly toBoard: Wire;
+  readonly toHost: Wire;
+  readonly #listeners = new Map<Transport, TransportListener>();
+  readonly #arrived = new Uint8Array(256);
+
+  constructor(wiring: PortWiring, faults: Faults, random: Random) {
+    this.wiring = wiring;
+    this.toBoard = new Wire(wiring.baud, faults, random.fork("to board"));
+    this.toHost = new Wire(wiring.baud, faults, random.fork("to host"));
+  }
+
+  /** Every open transport hears all that the board sends. What it sends while none is open is lost. */
+  open(time: { readonly nowMs: number }): Transport {
+    let open = true;
+    const transport: Transport = {
+      name: this.wiring.name,
+      write: (bytes) => {
+        if (open) this.toBoard.send(bytes, time.nowMs, this.wiring.baud);
+      },
+      listen: (listener) => {
+        if (open) this.#listeners.set(transport, listener);
+      },
+      close: async () => {
+        open = false;
+        this.#listeners.delete(transport);
+      },
+    };
+    return transport;
+  }
+
+  /** Pulls the plug, which unlike a cut link the host notices. */
+  unplug(): void {
+    for (const [transport, listener] of this.#listeners) {
+      void transport.close();
+      listener.onClose("unplugged");
+    }
+  }
+
+  /** True if a listener was given bytes. */
+  deliver(nowMs: number): boolean {
+    const arrived = this.#arrived;
+    let count = 0;
+    while (count < arrived.length) {
+      const byte = this.toHost.take(nowMs);
+      if (byte === NOTHING) break;
+      arrived[count++] = byte;
+    }
+    if (count === 0 || this.#listeners.size === 0) return false;
+    for (const listener of this.#listeners.values()) listener.onData(arrived.slice(0, count));
+    return true;
+  }
+}

@@ -1,0 +1,41 @@
+import { ENABLE_TIMEOUT_MS } from "../../../hal/wiring.js";
+import { TICK_MS } from "../../../src/base/limits.js";
+import type { Gpio } from "../board/gpio.js";
+import type { Hardware } from "../hardware.js";
+import type { Wheel } from "../physics/wheel.js";
+
+/** A TB6612, DRV8833 or L298N with PWM on its four inputs, and the timer in front of its enable. */
+export class HBridge {
+  /** Whether it drove or braked in the last step. */
+  enabled = false;
+  readonly #gpio: Gpio;
+  readonly #hardware: Hardware;
+
+  constructor(gpio: Gpio, hardware: Hardware) {
+    this.#gpio = gpio;
+    this.#hardware = hardware;
+  }
+
+  /** Applies the pins to the motors on its two connectors, for the step that ends at `nowMs`. */
+  step(left: Wheel, right: Wheel, nowMs: number, powered: boolean): void {
+    const hardware = this.#hardware;
+    const gpio = this.#gpio;
+    // Without the timer, a pull-down holds the enable low against a pin that is not driven.
+    const asserted = hardware.enableTimer
+      ? nowMs - TICK_MS / 2 < gpio.roseAtMs(hardware.motorEnablePin) + ENABLE_TIMEOUT_MS
+      : gpio.isDrivenHigh(hardware.motorEnablePin);
+    this.enabled = powered && asserted;
+    this.#apply(left, gpio.duty(hardware.leftMotorPin1), gpio.duty(hardware.leftMotorPin2));
+    this.#apply(right, gpio.duty(hardware.rightMotorPin1), gpio.duty(hardware.rightMotorPin2));
+  }
+
+  /** Both pulses start together: the inputs are both high, then differ, then are both low. */
+  #apply(wheel: Wheel, firstDuty: number, secondDuty: number): void {
+    const bothHigh = Math.min(firstDuty, secondDuty);
+    const bothLow = 1 - Math.max(firstDuty, secondDuty);
+    const coastsWhenLow = this.#hardware.motorDriver !== "l298n";
+    if (!this.enabled) wheel.coast();
+    else if (coastsWhenLow && bothLow > bothHigh) wheel.coast(firstDuty - secondDuty);
+    else wheel.drive(firstDuty - secondDuty);
+  }
+}

@@ -1,0 +1,198 @@
+import { HEADING_NAMES, type HeadingName } from "../../../src/map/directions.js";
+import { cellAt, cellCountOf, columnOf, hasTape, layerOf, NO_CELL, rowOf, weightOf } from "../../../src/map/grid.js";
+import type { Grid } from "../../../src/map/grid.js";
+import { VEHICLE_SETTINGS } from "../../../src/settings/vehicle-settings.js";
+import type { FloorMap, Point } from "../../maps/floor-map.js";
+import { gridOf } from "../../maps/grid-of.js";
+import { NO_FLOOR_FAULTS, type FloorFaults } from "../faults.js";
+import type { Random } from "../random.js";
+import { clamp, cosine, lengthOf, sine } from "../series.js";
+import { CellIndex } from "./cell-index.js";
+import { degreesOf, distanceBetween, RAD_PER_DEG, shifted, type Disc, type Place, type Pose } from "./frame.js";
+import { CROSS_ARM_MM, Tape } from "./tape.js";
+
+/** A line sensor averages over a spot of this radius. */
+const SPOT_MM = 3;
+const CHARGER_REACH_MM = 40;
+/** A cut clears the tape out to here on each side, which takes in a cross mark. */
+const CUT_HALF_WIDTH_MM = CROSS_ARM_MM + 2 * SPOT_MM;
+
+export interface FloorOptions {
+  /** `light` is light tape on a dark floor. */
+  readonly tape?: "dark" | "light" | "none";
+  readonly tapeWidthMm?: number;
+}
+
+export interface FloorTag extends Place {
+  readonly id: string;
+}
+
+/** A rectangle that hides the tape and floor under it. */
+interface Patch extends Place {
+  readonly alongX: number;
+  readonly alongY: number;
+  readonly halfLengthMm: number;
+  readonly halfWidthMm: number;
+  readonly darkness: number;
+  readonly isGap: boolean;
+}
+
+function depthInPatchMm(patch: Patch, xMm: number, yMm: number): number {
+  const x = xMm - patch.xMm;
+  const y = yMm - patch.yMm;
+  const along = Math.abs(x * patch.alongX + y * patch.alongY);
+  const across = Math.abs(x * patch.alongY - y * patch.alongX);
+  return Math.min(patch.halfLengthMm - along, patch.halfWidthMm - across);
+}
+
+/** The share of a sensor's spot that falls inside an edge. */
+function coverage(depthMm: number): number {
+  const share = clamp((depthMm + SPOT_MM) / (2 * SPOT_MM), 0, 1);
+  return share * share * (3 - 2 * share);
+}
+
+/** Tape, tags, chargers and walls. Where a method takes a point, fractions lie between cells. */
+export class Floor {
+  readonly grid: Grid;
+  readonly cellMm: number;
+  readonly taped: boolean;
+  readonly #tape: Tape;
+  readonly #bareDarkness: number;
+  readonly #patches: CellIndex<Patch>;
+  readonly #tags: CellIndex<FloorTag>;
+  readonly #chargers: readonly Place[];
+  readonly #random: Random;
+
+  constructor(map: FloorMap, { tape = "dark", tapeWidthMm = 18 }: FloorOptions, random: Random) {
+    this.grid = gridOf(map);
+    this.cellMm = map.cellMm;
+    this.taped = tape !== "none";
+    this.#tape = new Tape(this.grid, map.cellMm, tapeWidthMm);
+    this.#bareDarkness = tape === "light" ? 1 : 0;
+    this.#patches = new CellIndex(this.grid, map.cellMm);
+    this.#tags = new CellIndex(this.grid, map.cellMm);
+    this.#chargers = map.stations.filter((station) => station.charger).map((station) => this.poseAt(station.at));
+    this.#random = random;
+    for (const tag of map.tags) this.addTag(tag.at, tag.id);
+  }
+
+  poseAt([x, y, layer = 0]: Point, heading: HeadingName = "E"): Pose {
+    return { xMm: x * this.cellMm, yMm: y * this.cellMm, layer, headingDeg: degreesOf(heading) };
+  }
+
+  /** What a line sensor sees here: 0 is the lighter of tape and floor, and 1 the darker. */
+  darknessAt(xMm: number, yMm: number, layer: number): number {
+    const tape = this.taped ? coverage(this.#tape.depthMm(xMm, yMm, layer)) : 0;
+    let darkness = Math.abs(this.#bareDarkness - tape);
+    const patches = this.#patches.near(xMm, yMm, layer);
+    for (let index = 0; patches && index < patches.length; index++) {
+      darkness += (patches[index].darkness - darkness) * coverage(depthInPatchMm(patches[index], xMm, yMm));
+    }
+    return darkness;
+  }
+
+  /** To the centre line of the nearest tape that is still there. Cross marks do not count. */
+  distanceToTapeMm({ xMm, yMm, layer }: Place): number {
+    let intoGapMm = 0;
+    const patches = this.#patches.near(xMm, yMm, layer);
+    for (let index = 0; patches && index < patches.length; index++) {
+      if (patches[index].isGap) intoGapMm = Math.max(intoGapMm, depthInPatchMm(patches[index], xMm, yMm));
+    }
+    return lengthOf(this.#tape.distanceToLaneMm(xMm, yMm, layer), intoGapMm);
+  }
+
+  tagNear(place: Place, reachMm: number): FloorTag | undefined {
+    const tags = this.#tags.near(place.xMm, place.yMm, place.layer);
+    for (let index = 0; tags && index < tags.length; index++) {
+      if (distanceBetween(tags[index], place) <= reachMm) return tags[index];
+    }
+    return undefined;
+  }
+
+  hasChargerAt(place: Place): boolean {
+    const chargers = this.#chargers;
+    for (let index = 0; index < chargers.length; index++) {
+      if (distanceBetween(chargers[index], place) <= CHARGER_REACH_MM) return true;
+    }
+    return false;
+  }
+
+  /** Everything beyond the map's edge is wall too. */
+  overlapsWall({ xMm, yMm, layer, radiusMm }: Disc): boolean {
+    const { cellMm, grid } = this;
+    const lastRow = Math.round((yMm + radiusMm) / cellMm);
+    const lastColumn = Math.round((xMm + radiusMm) / cellMm);
+    for (let row = Math.round((yMm - radiusMm) / cellMm); row <= lastRow; row++) {
+      for (let column = Math.round((xMm - radiusMm) / cellMm); column <= lastColumn; column++) {
+        const cell = cellAt(grid, column, row, layer);
+        if (cell !== NO_CELL && weightOf(grid, cell) > 0) continue;
+        const gapX = Math.max(Math.abs(xMm - column * cellMm) - cellMm / 2, 0);
+        const gapY = Math.max(Math.abs(yMm - row * cellMm) - cellMm / 2, 0);
+        if (lengthOf(gapX, gapY) < radiusMm) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Lays a tag that the map does not have: an unknown id, or a second copy of a known one. */
+  addTag(at: Point, id: string): void {
+    this.#layTag(this.poseAt(at), id);
+  }
+
+  /** Removes the tape from a point onwards. With no length, the tape ends there. */
+  cutTape(from: Point, heading: HeadingName, lengthMm?: number): void {
+    this.#cut(this.poseAt(from, heading), lengthMm ?? (this.grid.width + this.grid.height) * this.cellMm);
+  }
+
+  /** A square smudge. At a darkness of 1 it looks like dark tape. */
+  addDirt(at: Point, sizeMm = 20, darkness = 0.5): void {
+    this.#cover(this.poseAt(at), sizeMm / 2, sizeMm / 2, darkness, false);
+  }
+
+  /** Scatters more faults over the lanes. */
+  addFaults(faults: Partial<FloorFaults>): void {
+    const { tapeGaps, tapeGapMm, dirt, unknownTags } = { ...NO_FLOOR_FAULTS, ...faults };
+    const random = this.#random;
+    for (const start of this.#spotsOnLanes(tapeGaps, tapeGapMm)) this.#cut(start, tapeGapMm);
+    for (const spot of this.#spotsOnLanes(dirt, 0)) {
+      const centre = { ...shifted(spot, 0, random.between(-25, 25)), headingDeg: random.between(0, 90) };
+      this.#cover(centre, random.between(5, 15), random.between(5, 15), random.between(0.3, 0.7), false);
+    }
+    for (const spot of this.#spotsOnLanes(unknownTags, 0)) {
+      this.#layTag(spot, (0x1000_0000 + random.below(0x7000_0000)).toString(16).toUpperCase());
+    }
+  }
+
+  /** One pose on each of a share of the lanes, facing along it, with `roomMm` ahead and clear of the cross marks. */
+  *#spotsOnLanes(share: number, roomMm: number): Generator<Pose> {
+    const { grid } = this;
+    for (let cell = 0; share > 0 && cell < cellCountOf(grid); cell++) {
+      for (let heading = 0; heading < 4; heading++) {
+        if (!hasTape(grid, cell, heading) || !this.#random.chance(share)) continue;
+        const centre = this.poseAt(
+          [columnOf(grid, cell), rowOf(grid, cell), layerOf(grid, cell)],
+          HEADING_NAMES[heading],
+        );
+        const laneMm = this.cellMm * (heading & 1 ? Math.SQRT2 : 1);
+        yield shifted(centre, this.#random.between(CROSS_ARM_MM, laneMm - CROSS_ARM_MM - roomMm));
+      }
+    }
+  }
+
+  #layTag({ xMm, yMm, layer }: Place, id: string): void {
+    const tag = { xMm, yMm, layer, id };
+    this.#tags.add(tag, tag, VEHICLE_SETTINGS.tagReachMm.max);
+  }
+
+  #cut(start: Pose, lengthMm: number): void {
+    this.#cover(shifted(start, lengthMm / 2), lengthMm / 2, CUT_HALF_WIDTH_MM, this.#bareDarkness, true);
+  }
+
+  #cover(centre: Pose, halfLengthMm: number, halfWidthMm: number, darkness: number, isGap: boolean): void {
+    const { xMm, yMm, layer } = centre;
+    const alongX = cosine(centre.headingDeg * RAD_PER_DEG);
+    const alongY = -sine(centre.headingDeg * RAD_PER_DEG);
+    const patch = { xMm, yMm, layer, alongX, alongY, halfLengthMm, halfWidthMm, darkness, isGap };
+    this.#patches.add(patch, patch, halfLengthMm + halfWidthMm + SPOT_MM);
+  }
+}

@@ -1,0 +1,90 @@
+import type { SpiOptions } from "../../hal/io.js";
+import type { BareVehicle } from "./bare-vehicle.js";
+import type { Gpio } from "./board/gpio.js";
+import { ADC_MAX, RAW_FULL_SCALE_MV, type Circuit, type SpiChip } from "./board/pin-classes.js";
+import type { Random } from "./random.js";
+
+const READER_HZ_MAX = 10_000_000;
+/** The battery reading's noise, in raw counts either way. */
+const BATTERY_NOISE = 6;
+
+/** The wiring harness: which sensor each pin really leads to. */
+export class Harness implements Circuit {
+  readonly #vehicle: BareVehicle;
+  readonly #reader: SpiChip;
+  readonly #random: Random;
+  /** Raw ADC counts. A digital part gives 0 or ADC_MAX. */
+  readonly #signals = new Map<number, () => number>();
+
+  constructor(vehicle: BareVehicle, gpio: Gpio, reader: SpiChip, random: Random) {
+    const { hardware, sensors, battery } = vehicle;
+    this.#vehicle = vehicle;
+    this.#reader = reader;
+    this.#random = random;
+    const connectSwitch = (pin: number, active: "high" | "low", isOn: () => boolean): void => {
+      this.#signals.set(pin, () => (isOn() === (active === "high") ? ADC_MAX : 0));
+    };
+    connectSwitch(hardware.emergencyStopPin, hardware.emergencyStopActive, () => sensors.emergencyStop);
+    connectSwitch(hardware.obstaclePin, hardware.obstacleActive, () => sensors.obstacle);
+    connectSwitch(hardware.inputPin1, hardware.inputsActive, () => sensors.inputs[0]);
+    connectSwitch(hardware.inputPin2, hardware.inputsActive, () => sensors.inputs[1]);
+    const countsPerMv = ADC_MAX / RAW_FULL_SCALE_MV / hardware.batteryDivider;
+    this.#signals.set(hardware.batteryPin, () =>
+      Math.max(Math.round(battery.millivolts * countsPerMv + random.between(-BATTERY_NOISE, BATTERY_NOISE)), 0),
+    );
+    this.#connectLineArray(gpio);
+  }
+
+  analogSource(pin: number): (() => number | undefined) | undefined {
+    const signal = this.#signals.get(pin);
+    const { faults } = this.#vehicle;
+    return signal && (() => (this.#random.chance(faults.failedConversions) ? undefined : signal()));
+  }
+
+  digitalSource(pin: number): (() => boolean) | undefined {
+    const signal = this.#signals.get(pin);
+    return signal && (() => signal() > ADC_MAX / 2);
+  }
+
+  encoder(signalPin: number, controlPin: number): (() => number) | undefined {
+    const { hardware, sensors } = this.#vehicle;
+    const signOf = (pinA: number, pinB: number): number =>
+      Number(signalPin === pinA && controlPin === pinB) - Number(signalPin === pinB && controlPin === pinA);
+    const leftSign = signOf(hardware.leftEncoderPinA, hardware.leftEncoderPinB);
+    const rightSign = signOf(hardware.rightEncoderPinA, hardware.rightEncoderPinB);
+    if (leftSign !== 0) return () => (Math.floor(sensors.leftCounts) * leftSign) | 0;
+    if (rightSign !== 0) return () => (Math.floor(sensors.rightCounts) * rightSign) | 0;
+    return undefined;
+  }
+
+  spiChip(options: SpiOptions): SpiChip | undefined {
+    const { tagReader, readerClockPin, readerInPin, readerOutPin } = this.#vehicle.hardware;
+    const wired = options.clock === readerClockPin && options.in === readerInPin && options.out === readerOutPin;
+    const understood = (options.mode ?? 0) === 0 && options.hz <= READER_HZ_MAX;
+    return tagReader === "mfrc522" && wired && understood ? this.#reader : undefined;
+  }
+
+  #connectLineArray(gpio: Gpio): void {
+    const { hardware, sensors } = this.#vehicle;
+    const { lineArray, lineSensorCount, lineSelectPin0, lineSelectPin1, lineSelectPin2 } = hardware;
+    const threshold = (hardware.brightLevel + hardware.darkLevel) / 2;
+    const inverted = hardware.lineOverDark === "low";
+    const output = (index: number): number => {
+      let level = sensors.lineLevel(index);
+      if (lineArray === "digital") level = level > threshold ? ADC_MAX : 0;
+      return inverted ? ADC_MAX - level : level;
+    };
+
+    if (lineArray === "none") return;
+    if (lineArray === "multiplexed") {
+      this.#signals.set(hardware.linePin1, () => {
+        const index = gpio.duty(lineSelectPin0) | (gpio.duty(lineSelectPin1) << 1) | (gpio.duty(lineSelectPin2) << 2);
+        return index < lineSensorCount ? output(index) : 0;
+      });
+      return;
+    }
+    const { linePin1, linePin2, linePin3, linePin4, linePin5, linePin6, linePin7, linePin8 } = hardware;
+    const pins = [linePin1, linePin2, linePin3, linePin4, linePin5, linePin6, linePin7, linePin8];
+    pins.slice(0, lineSensorCount).forEach((pin, index) => this.#signals.set(pin, () => output(index)));
+  }
+}

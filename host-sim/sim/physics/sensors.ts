@@ -1,0 +1,128 @@
+import { TICK_MS } from "../../../src/base/limits.js";
+import { LINE_LEVEL_MAX } from "../../../src/base/ports.js";
+import type { Faults } from "../faults.js";
+import type { FloorTag } from "../floor/floor.js";
+import type { Disc } from "../floor/frame.js";
+import type { Hardware } from "../hardware.js";
+import type { Random } from "../random.js";
+import { clamp, lengthOf, sine } from "../series.js";
+import type { Body } from "./body.js";
+import type { Surroundings } from "./surroundings.js";
+
+/** No two line sensors are alike. */
+const GAIN_SPREAD = 0.02;
+const LIGHT_PERIOD_MS = 60_000;
+const BEAM_HALF_WIDTH_MM = 30;
+/** When a tag that answers twice drops out, counted from when it came into reach. */
+const DROP_OUT_MS = 6 * TICK_MS;
+
+/** What a vehicle's sensors make of its true pose, before any pin or chip. */
+export class Sensors {
+  /** Running totals at each encoder connector. */
+  leftCounts = 0;
+  rightCounts = 0;
+  /** The tag that would answer the reader now. */
+  tag: FloorTag | undefined;
+  /** Rises each time a tag starts to draw power, and so has forgotten its state. */
+  tagPasses = 0;
+  emergencyStop = false;
+  /** Mission inputs. */
+  readonly inputs = [false, false];
+
+  #tagInReach: FloorTag | undefined;
+  #passMissed = false;
+  #dropOutAtMs = -1;
+  readonly #gains: readonly number[];
+  readonly #lightPhaseRad: number;
+  readonly #noise: Random;
+  readonly #tagLuck: Random;
+  readonly #world: Surroundings;
+  readonly #body: Body;
+  readonly #hardware: Hardware;
+  readonly #faults: Faults;
+
+  constructor(world: Surroundings, body: Body, hardware: Hardware, faults: Faults, random: Random) {
+    this.#world = world;
+    this.#body = body;
+    this.#hardware = hardware;
+    this.#faults = faults;
+    this.#gains = Array.from({ length: hardware.lineSensorCount }, () => 1 + random.between(-GAIN_SPREAD, GAIN_SPREAD));
+    this.#lightPhaseRad = random.between(0, 2 * Math.PI);
+    this.#noise = random.fork("noise");
+    this.#tagLuck = random.fork("tags");
+  }
+
+  /** The level at the array's connector `index`, which should be that many sensors from the left. Dark is high. */
+  lineLevel(index: number): number {
+    const { lineSensorCount, sensorPitchMm, sensorAheadMm, brightLevel, darkLevel, lineNoise } = this.#hardware;
+    const faults = this.#faults;
+    const body = this.#body;
+    const sensor = faults.lineReversed ? lineSensorCount - 1 - index : index;
+    if (faults.stuckSensors.length > 0 && faults.stuckSensors.includes(sensor)) return faults.stuckLevel;
+
+    let level = LINE_LEVEL_MAX;
+    if (!body.lifted) {
+      const leftMm = ((lineSensorCount - 1) / 2 - sensor) * sensorPitchMm;
+      const xMm = body.xMm + sensorAheadMm * body.aheadX + leftMm * body.aheadY;
+      const yMm = body.yMm + sensorAheadMm * body.aheadY - leftMm * body.aheadX;
+      const darkness = this.#world.floor.darknessAt(xMm, yMm, body.layer);
+      level = (brightLevel + (darkLevel - brightLevel) * darkness) * this.#gains[sensor];
+    }
+    if (faults.lightDrift !== 0) {
+      level += faults.lightDrift * sine(this.#lightPhaseRad + (2 * Math.PI * this.#world.nowMs) / LIGHT_PERIOD_MS);
+    }
+    level += (this.#noise.next() - this.#noise.next()) * lineNoise;
+    return clamp(level, 0, LINE_LEVEL_MAX) | 0;
+  }
+
+  /** The sensor looks straight ahead, and does not see the map's walls. */
+  get obstacle(): boolean {
+    const { obstacles, bodies } = this.#world;
+    for (let index = 0; index < obstacles.length; index++) if (this.#sees(obstacles[index])) return true;
+    for (let index = 0; this.#hardware.seesVehicles && index < bodies.length; index++) {
+      const other = bodies[index];
+      if (other !== this.#body && !other.lifted && this.#sees(other)) return true;
+    }
+    return false;
+  }
+
+  step(): void {
+    this.#countEdges();
+    this.#findTag();
+  }
+
+  #sees(disc: Disc): boolean {
+    const body = this.#body;
+    if (body.lifted || disc.layer !== body.layer) return false;
+    const x = disc.xMm - body.xMm;
+    const y = disc.yMm - body.yMm;
+    const aheadMm = x * body.aheadX + y * body.aheadY - body.radiusMm;
+    const asideMm = Math.max(Math.abs(x * body.aheadY - y * body.aheadX) - BEAM_HALF_WIDTH_MM, 0);
+    return lengthOf(aheadMm - clamp(aheadMm, 0, this.#hardware.obstacleRangeMm), asideMm) <= disc.radiusMm;
+  }
+
+  #countEdges(): void {
+    const faults = this.#faults;
+    const countsPerMm = this.#hardware.countsPerTurn / (Math.PI * this.#hardware.wheelDiameterMm);
+    const leftSign = faults.leftEncoderDead ? 0 : faults.leftEncoderReversed ? -1 : 1;
+    const rightSign = faults.rightEncoderDead ? 0 : faults.rightEncoderReversed ? -1 : 1;
+    const left = this.#body.left.turnedMm * countsPerMm * leftSign;
+    const right = this.#body.right.turnedMm * countsPerMm * rightSign;
+    this.leftCounts += faults.encodersSwapped ? right : left;
+    this.rightCounts += faults.encodersSwapped ? left : right;
+  }
+
+  #findTag(): void {
+    const { floor, nowMs } = this.#world;
+    const faults = this.#faults;
+    const inReach = this.#body.lifted ? undefined : floor.tagNear(this.#body, this.#hardware.tagReachMm);
+    if (inReach && inReach !== this.#tagInReach) {
+      this.#passMissed = this.#tagLuck.chance(faults.missedTags);
+      this.#dropOutAtMs = this.#tagLuck.chance(faults.repeatedTags) ? nowMs + DROP_OUT_MS : -1;
+    }
+    this.#tagInReach = inReach;
+    const silent = !inReach || this.#passMissed || nowMs === this.#dropOutAtMs || faults.deadTags.includes(inReach.id);
+    if (!silent && inReach !== this.tag) this.tagPasses++;
+    this.tag = silent ? undefined : inReach;
+  }
+}

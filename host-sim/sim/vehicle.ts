@@ -1,0 +1,87 @@
+import { ResetReason } from "../../src/base/ports.js";
+import type { Transport } from "../client/transport.js";
+import { BareVehicle, type BareVehicleOptions } from "./bare-vehicle.js";
+import { Board, type Software } from "./board/board.js";
+import { Gpio } from "./board/gpio.js";
+import { HBridge } from "./chips/h-bridge.js";
+import { Mfrc522 } from "./chips/mfrc522.js";
+import { Harness } from "./harness.js";
+import type { Surroundings } from "./physics/surroundings.js";
+import type { Random } from "./random.js";
+
+/** Below this the board's regulator drops out. */
+const BROWNOUT_MV = 3_600;
+
+export interface VehicleOptions extends BareVehicleOptions {
+  /** What `board.flash.save()` returned. Without it the flash is empty. */
+  readonly flash?: Uint8Array;
+}
+
+export interface ConnectOptions {
+  /** The radio needs `radio` in both the hardware and the settings. */
+  readonly via?: "usb" | "radio";
+  readonly resetOnOpen?: boolean;
+}
+
+/** A whole vehicle, with the firmware running behind fake pins. It powers up as it is made. */
+export class SimVehicle extends BareVehicle {
+  readonly board: Board;
+  readonly bridge: HBridge;
+  readonly reader: Mfrc522;
+  readonly #gpio = new Gpio();
+  readonly #world: Surroundings;
+  #brownedOut = false;
+
+  constructor(world: Surroundings, options: VehicleOptions, software: Software, random: Random) {
+    super(world, options, random);
+    const { hardware, faults } = this;
+    const gpio = this.#gpio;
+    this.#world = world;
+    this.bridge = new HBridge(gpio, hardware);
+    this.reader = new Mfrc522(gpio, this.sensors, hardware, faults, random.fork("reader"));
+    const circuit = new Harness(this, gpio, this.reader, random.fork("harness"));
+    this.board = new Board({ time: world, software, gpio, circuit, hardware, faults, flash: options.flash, random });
+    this.board.powerOn();
+  }
+
+  /** The mission outputs. */
+  get outputs(): boolean[] {
+    return [this.hardware.outputPin1, this.hardware.outputPin2].map((pin) => this.#gpio.isDrivenHigh(pin));
+  }
+
+  connect({ via = "usb", resetOnOpen = false }: ConnectOptions = {}): Transport {
+    if (resetOnOpen) this.board.reset();
+    return this.board[via].open(this.#world);
+  }
+
+  override move(): void {
+    const { left, right } = this.body;
+    const { nowMs } = this.#world;
+    const swapped = this.faults.motorsSwapped;
+    const powered = this.board.state !== "off";
+    this.bridge.step(swapped ? right : left, swapped ? left : right, nowMs, powered);
+    super.move();
+    if (!powered) this.reader.reset(nowMs);
+    this.reader.step(nowMs);
+    this.#watchSupply();
+  }
+
+  /** The world calls this once a step, after every vehicle has moved. True if the host was given bytes. */
+  runBoard(): boolean {
+    const { board } = this;
+    board.step();
+    const overUsb = board.usb.deliver(this.#world.nowMs);
+    return board.radio.deliver(this.#world.nowMs) || overUsb;
+  }
+
+  #watchSupply(): void {
+    const low = this.battery.millivolts < BROWNOUT_MV;
+    if (low && this.board.state !== "off") {
+      this.#brownedOut = true;
+      this.board.cutPower();
+    } else if (!low && this.#brownedOut) {
+      this.#brownedOut = false;
+      this.board.powerOn(ResetReason.Brownout);
+    }
+  }
+}
