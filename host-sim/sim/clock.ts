@@ -1,5 +1,10 @@
 import type { Clock } from "../client/transport.js";
 
+/** Whatever knows the simulated time. */
+export interface Time {
+  readonly nowMs: number;
+}
+
 interface Timer {
   readonly dueMs: number;
   readonly callback: () => void;

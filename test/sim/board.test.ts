@@ -1,5 +1,10 @@
+import { openFlash } from "../../hal/drivers/flash.js";
 import { sleep } from "../../host-sim/client/transport.js";
+import { encodeImage } from "../../host-sim/maps/image.js";
+import { parseMap } from "../../host-sim/maps/parse.js";
+import { flashWith } from "../../host-sim/sim/preload.js";
 import { ResetReason } from "../../src/base/ports.js";
+import { Storage } from "../../src/storage/storage.js";
 import { boardRig, bytesOf, driverRig, worldOf } from "./rigs.js";
 
 describe("the I/O classes", () => {
@@ -114,6 +119,15 @@ describe("serial", () => {
     }
   });
 
+  test("does not repeat an old stop byte with a later line", () => {
+    const { world, host, read } = serialRig({ faults: { duplicatedLines: 1 } });
+    for (const text of ["!", "go\n"]) {
+      host.write(bytesOf(text));
+      world.stepFor(200);
+    }
+    expect(read()).toBe("!go\ngo\n");
+  });
+
   test("goes by radio too", () => {
     const { world, vehicle, lines } = driverRig({ radio: true, radioBaud: 9_600 });
     vehicle.connect({ via: "radio" }).write(new Uint8Array(100));
@@ -147,6 +161,14 @@ describe("flash", () => {
     expect(clone.bytes[4096]).toBe(0x33);
     clone.flash.erase(1);
     expect([clone.bytes[4096], bytes[4096]]).toEqual([0xff, 0x33]);
+  });
+
+  test("can start with a map and its index", () => {
+    const map = parseMap(`${".".repeat(60)}\n`.repeat(60), "floor");
+    const storage = new Storage(openFlash(boardRig({ flash: flashWith({ map }) }).platform));
+    expect(storage.map.contents()).toEqual(encodeImage(map));
+    expect(storage.index.contents()?.length).toBeGreaterThan(4096);
+    expect(storage.index.owner).toBe(storage.map.checksum);
   });
 
   test("stalls the ticks while the UART overruns, and then they run back to back", () => {

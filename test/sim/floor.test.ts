@@ -6,6 +6,7 @@ import { hasExit, weightOf } from "../../src/map/grid.js";
 import { bareRig, CORRIDOR, worldOf } from "./rigs.js";
 
 const LONG_CORRIDOR = ".".repeat(1_001);
+const at = (xMm: number, yMm: number) => ({ xMm, yMm, layer: 0 });
 
 test("the series agree with the library", () => {
   for (let angle = -50; angle < 50; angle += 0.037) {
@@ -40,10 +41,10 @@ describe("tape", () => {
           const [across, along] = [Math.abs(xMm - x), Math.abs(yMm - y)].sort((a, b) => a - b);
           return across <= 9 + marginMm && along <= 50 + marginMm;
         });
-      const darkness = floor.darknessAt(xMm, yMm, 0);
+      const darkness = floor.darknessAt(at(xMm, yMm));
       if ((toLane <= 6 || onMark(-3)) && darkness < 0.999) return true;
       if (toLane >= 12 && !onMark(3) && darkness > 0.001) return true;
-      return Math.abs(Math.min(floor.distanceToTapeMm({ xMm, yMm, layer: 0 }), 60) - Math.min(toLane, 60)) > 1e-6;
+      return Math.abs(Math.min(floor.distanceToTapeMm(at(xMm, yMm)), 60) - Math.min(toLane, 60)) > 1e-6;
     });
     expect(wrong).toEqual([]);
   });
@@ -54,7 +55,7 @@ describe("tape", () => {
     ["none", 0, 0],
   ] as const)("can be %s", (tape, onLane, offLane) => {
     const { floor } = worldOf(CORRIDOR, { tape });
-    expect([floor.darknessAt(200, 0, 0), floor.darknessAt(200, 50, 0)]).toEqual([onLane, offLane]);
+    expect([floor.darknessAt(at(200, 0)), floor.darknessAt(at(200, 50))]).toEqual([onLane, offLane]);
   });
 
   test("can have a gap, an end and dirt", () => {
@@ -62,17 +63,17 @@ describe("tape", () => {
     floor.cutTape([0.5, 0], "E", 15);
     floor.cutTape([2.5, 0], "E");
     floor.addDirt([1.5, 0.1], 20, 0.6);
-    const along = [195, 207, 220, 990, 1010, 1200, 4000].map((xMm) => floor.darknessAt(xMm, 0, 0));
+    const along = [195, 207, 220, 990, 1010, 1200, 4000].map((xMm) => floor.darknessAt(at(xMm, 0)));
     expect(along).toEqual([1, 0, 1, 1, 0, 0, 0]);
-    expect(floor.darknessAt(600, 40, 0)).toBeCloseTo(0.6);
-    expect(floor.distanceToTapeMm({ xMm: 1045, yMm: 0, layer: 0 })).toBeCloseTo(45);
+    expect(floor.darknessAt(at(600, 40))).toBeCloseTo(0.6);
+    expect(floor.distanceToTapeMm(at(1045, 0))).toBeCloseTo(45);
   });
 
   test("on the poor floor has a 15 mm gap in one lane of 20", () => {
     const { floor } = worldOf(LONG_CORRIDOR, POOR_FLOOR);
     const gaps = [];
     for (let xMm = 0, bare = 0; xMm < 400_000; xMm++) {
-      if (floor.darknessAt(xMm, 0, 0) < 0.5) bare++;
+      if (floor.darknessAt(at(xMm, 0)) < 0.5) bare++;
       else if (bare > 0) [gaps[gaps.length], bare] = [bare, 0];
     }
     expect(new Set(gaps)).toEqual(new Set([15]));

@@ -1,11 +1,12 @@
 import { openHardware } from "../../hal/boot.js";
+import { openFlash } from "../../hal/drivers/flash.js";
 import type { Platform } from "../../hal/io.js";
-import { SETTINGS, type Settings } from "../../hal/wiring.js";
+import type { Settings } from "../../hal/wiring.js";
 import { parseMap } from "../../host-sim/maps/parse.js";
+import { flashWith } from "../../host-sim/sim/preload.js";
 import type { VehicleOptions } from "../../host-sim/sim/vehicle.js";
 import { World, type WorldOptions } from "../../host-sim/sim/world.js";
-import { encodeSettings } from "../../src/settings/stored.js";
-import { settingsWith, storeOf } from "../hal/bench.js";
+import { Storage } from "../../src/storage/storage.js";
 
 export const CORRIDOR = "agv-map 1\ngrid\n............\ntag 1,0 DEADBEEF\ntag 2,0 04A1B2C3D4E5F6\ncharger 5,0 Dock\n";
 
@@ -52,8 +53,8 @@ export function boardRig({ floor, world: worldOptions, ...options }: Options = {
 
 /** The same with the real drivers open. The vehicle is built as the settings say, unless `hardware` differs. */
 export function driverRig(settings: Partial<Settings> = {}, options: Options = {}) {
-  const rig = boardRig({ ...options, hardware: { ...settings, ...options.hardware } });
-  const opened = openHardware(rig.platform, storeOf(encodeSettings(SETTINGS, settingsWith(settings))));
+  const rig = boardRig({ ...options, flash: flashWith({ settings }), hardware: { ...settings, ...options.hardware } });
+  const opened = openHardware(rig.platform, new Storage(openFlash(rig.platform)).settings);
   if (opened.safeMode) throw new Error("the drivers refused the settings");
   return { ...rig, ...opened };
 }

@@ -2,6 +2,7 @@ import type { Firmware, Platform } from "../../../hal/io.js";
 import { USB_BAUD } from "../../../hal/wiring.js";
 import { TICK_MS } from "../../../src/base/limits.js";
 import { ResetReason } from "../../../src/base/ports.js";
+import type { Time } from "../clock.js";
 import type { Faults } from "../faults.js";
 import type { Hardware } from "../hardware.js";
 import type { Random } from "../random.js";
@@ -24,7 +25,7 @@ export interface Software {
 }
 
 export interface BoardParts {
-  readonly time: { readonly nowMs: number };
+  readonly time: Time;
   readonly software: Software;
   readonly gpio: Gpio;
   readonly circuit: Circuit;

@@ -8,10 +8,10 @@ class Halt extends Error {}
 /** One run of the firmware, from a reset until the processor stops: its time, and the pins that it owns. */
 export class Boot {
   /** The world's time, plus what the firmware has spent in blocking calls since. */
-  nowMs: number;
+  nowMs = 0;
   halted = false;
   /** When the event loop last had control, and so fed the watchdog. */
-  fedAtMs: number;
+  fedAtMs = 0;
 
   readonly #claims = new Set<number | string>();
   #ambush: (() => void) | undefined;

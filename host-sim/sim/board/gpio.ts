@@ -1,3 +1,5 @@
+import type { Time } from "../clock.js";
+
 const PIN_COUNT = 40;
 const MISSING_PINS = [20, 24, 28, 29, 30, 31];
 const PULLED_UP_AT_RESET = [0, 5, 14, 15];
@@ -37,9 +39,9 @@ export class Gpio {
     return pin < 0 ? 0 : this.#rises[pin];
   }
 
-  drive(pin: number, duty: number, nowMs: number): void {
+  drive(pin: number, duty: number, time: Time): void {
     if (duty === 1 && !this.isDrivenHigh(pin)) {
-      this.#roseAtMs[pin] = nowMs;
+      this.#roseAtMs[pin] = time.nowMs;
       this.#rises[pin]++;
     }
     this.#duty[pin] = duty;

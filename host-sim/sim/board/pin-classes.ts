@@ -1,5 +1,6 @@
 /** Digital, PWM, Analog, PulseCount and SPI, which refuse what the Moddable SDK refuses on an ESP32. */
 import type { Platform, SpiOptions } from "../../../hal/io.js";
+import type { Time } from "../clock.js";
 import { Peripheral, type Boot } from "./boot.js";
 import { FIRST_INPUT_ONLY_PIN, type Gpio } from "./gpio.js";
 
@@ -23,7 +24,7 @@ const enum Mode {
 
 export interface SpiChip {
   /** Exchanges bytes in place, if the chip is selected. */
-  transfer(bytes: Uint8Array, nowMs: number): void;
+  transfer(bytes: Uint8Array, time: Time): void;
 }
 
 /** What is soldered to the pins. Each method returns undefined where nothing is. */
@@ -91,7 +92,7 @@ class Digital extends Peripheral {
   write(level: number): void {
     this.enter();
     if (!this.#isOutput) throw new Error("can't write input");
-    this.#context.gpio.drive(this.#pin, level ? 1 : 0, this.#context.boot.nowMs);
+    this.#context.gpio.drive(this.#pin, level ? 1 : 0, this.#context.boot);
   }
 
   protected override onClose(): void {
@@ -122,11 +123,11 @@ class Pwm extends Peripheral {
     const max = (1 << this.resolution) - 1;
     const whole = duty | 0;
     if (whole < 0 || whole > max) throw new RangeError("invalid value");
-    this.#context.gpio.drive(this.#pin, whole === max ? 1 : whole / (max + 1), this.#context.boot.nowMs);
+    this.#context.gpio.drive(this.#pin, whole === max ? 1 : whole / (max + 1), this.#context.boot);
   }
 
   protected override onClose(): void {
-    this.#context.gpio.drive(this.#pin, 0, this.#context.boot.nowMs);
+    this.#context.gpio.drive(this.#pin, 0, this.#context.boot);
   }
 }
 
@@ -202,7 +203,7 @@ class Spi extends Peripheral {
     const { boot } = this.#context;
     this.#driveSelect(this.#active);
     boot.block(SPI_OVERHEAD_MS + bytes.length * this.#byteMs);
-    if (this.#chip) this.#chip.transfer(bytes, boot.nowMs);
+    if (this.#chip) this.#chip.transfer(bytes, boot);
     else bytes.fill(0);
   }
 
@@ -212,7 +213,7 @@ class Spi extends Peripheral {
   }
 
   #driveSelect(level: number): void {
-    if (this.#select !== undefined) this.#context.gpio.drive(this.#select, level, this.#context.boot.nowMs);
+    if (this.#select !== undefined) this.#context.gpio.drive(this.#select, level, this.#context.boot);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Transport, TransportListener } from "../../client/transport.js";
+import type { Time } from "../clock.js";
 import type { Faults } from "../faults.js";
 import type { Random } from "../random.js";
 import { NOTHING, Wire } from "./wire.js";
@@ -25,7 +26,7 @@ export class Port {
   }
 
   /** Every open transport hears all that the board sends. What it sends while none is open is lost. */
-  open(time: { readonly nowMs: number }): Transport {
+  open(time: Time): Transport {
     let open = true;
     const transport: Transport = {
       name: this.wiring.name,

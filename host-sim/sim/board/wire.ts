@@ -2,6 +2,8 @@ import type { Faults } from "../faults.js";
 import type { Random } from "../random.js";
 
 const LINE_FEED = 0x0a;
+/** A pause this long ends a line too, so that a lone stop byte does not share the fate of a later line. */
+const PAUSE_MS = 100;
 export const NOTHING = -1;
 
 const enum Fate {
@@ -44,6 +46,7 @@ export class Wire {
 
   /** With the board's end at another rate, the bytes turn to junk. */
   send(bytes: ArrayLike<number>, nowMs: number, boardBaud: number): void {
+    if (this.#next === this.#end && nowMs - this.busyUntilMs >= PAUSE_MS) this.#startLine();
     this.#compact();
     const byteMs = byteMsAt(boardBaud);
     const startMs = Math.max(this.busyUntilMs, nowMs);
@@ -79,12 +82,14 @@ export class Wire {
     if (byte === LINE_FEED && fate === Fate.Duplicated) {
       this.#next = this.#lineStart;
       this.#fate = Fate.Intact;
-    } else if (byte === LINE_FEED) {
-      this.#lineStart = this.#next;
-      this.#fate = Fate.Undecided;
-    }
+    } else if (byte === LINE_FEED) this.#startLine();
     if (damaged) return this.#random.chance(0.25) ? NOTHING : byte ^ (1 << this.#random.below(8));
     return fate === Fate.Lost ? NOTHING : byte;
+  }
+
+  #startLine(): void {
+    this.#lineStart = this.#next;
+    this.#fate = Fate.Undecided;
   }
 
   #decideFate(): void {

@@ -2,6 +2,7 @@
 import { TICK_MS } from "../../../src/base/limits.js";
 import type { Gpio } from "../board/gpio.js";
 import type { SpiChip } from "../board/pin-classes.js";
+import type { Time } from "../clock.js";
 import type { Faults, ReaderFault } from "../faults.js";
 import type { Hardware } from "../hardware.js";
 import type { Sensors } from "../physics/sensors.js";
@@ -99,6 +100,8 @@ export class Mfrc522 implements SpiChip {
   readonly #fifo = new Uint8Array(FIFO_BYTES);
   #fifoStart = 0;
   #fifoEnd = 0;
+  /** The time of the access under way. */
+  #nowMs = 0;
   #awakeAtMs = 0;
   /** The address byte that the next byte on the bus belongs to. */
   #address = NO_ADDRESS;
@@ -152,7 +155,8 @@ export class Mfrc522 implements SpiChip {
     }
   }
 
-  transfer(bytes: Uint8Array, nowMs: number): void {
+  transfer(bytes: Uint8Array, time: Time): void {
+    this.#nowMs = time.nowMs;
     const selectPin = this.#hardware.readerSelectPin;
     if (this.#faults.reader === "dead" || this.#gpio.duty(selectPin) !== 0) {
       bytes.fill(0);
@@ -162,7 +166,7 @@ export class Mfrc522 implements SpiChip {
     const rises = this.#gpio.rises(selectPin);
     let address = rises === this.#selectRises ? this.#address : NO_ADDRESS;
     this.#selectRises = rises;
-    if (this.#faults.reader !== "frozen") this.#catchUp(nowMs);
+    if (this.#faults.reader !== "frozen") this.#catchUp();
 
     for (let index = 0; index < bytes.length; index++) {
       const sent = bytes[index];
@@ -170,17 +174,17 @@ export class Mfrc522 implements SpiChip {
       bytes[index] = 0;
       if (address === NO_ADDRESS) address = sent;
       else if (address & TOP_BIT) {
-        bytes[index] = this.#read(register, nowMs);
+        bytes[index] = this.#read(register);
         address = sent | TOP_BIT;
-      } else this.#write(register, sent, nowMs);
+      } else this.#write(register, sent);
     }
     this.#address = address;
   }
 
-  #read(register: Register, nowMs: number): number {
+  #read(register: Register): number {
     switch (register) {
       case Register.Command:
-        return this.#registers[register] | (nowMs < this.#awakeAtMs ? Command.PowerDown : 0);
+        return this.#registers[register] | (this.#nowMs < this.#awakeAtMs ? Command.PowerDown : 0);
       case Register.FifoData:
         if (this.#fifoStart === this.#fifoEnd) return 0;
         return this.#fifo[this.#faults.reader === "frozen" ? this.#fifoStart : this.#fifoStart++];
@@ -193,17 +197,17 @@ export class Mfrc522 implements SpiChip {
     }
   }
 
-  #write(register: Register, value: number, nowMs: number): void {
+  #write(register: Register, value: number): void {
     const registers = this.#registers;
     if (register === Register.Command && (value & COMMAND_MASK) === Command.SoftReset) {
       this.resets++;
-      this.reset(nowMs);
+      this.reset(this.#nowMs);
     }
-    if (nowMs < this.#awakeAtMs || this.#faults.reader === "frozen") return;
+    if (this.#nowMs < this.#awakeAtMs || this.#faults.reader === "frozen") return;
     switch (register) {
       case Register.Command:
         registers[register] = value & 0x3f;
-        this.#startCommand(value & COMMAND_MASK, nowMs);
+        this.#startCommand(value & COMMAND_MASK);
         break;
       case Register.ComIrq:
       case Register.DivIrq:
@@ -217,10 +221,10 @@ export class Mfrc522 implements SpiChip {
         break;
       case Register.BitFraming:
         registers[register] = value;
-        if (value & TOP_BIT && (registers[Register.Command] & COMMAND_MASK) === Command.Transceive) this.#send(nowMs);
+        if (value & TOP_BIT && (registers[Register.Command] & COMMAND_MASK) === Command.Transceive) this.#send();
         break;
       case Register.TxControl:
-        if (value & ANTENNA_ON && !(registers[register] & ANTENNA_ON)) this.#raiseField(nowMs);
+        if (value & ANTENNA_ON && !(registers[register] & ANTENNA_ON)) this.#raiseField();
         registers[register] = value;
         break;
       case Register.Error:
@@ -231,12 +235,12 @@ export class Mfrc522 implements SpiChip {
     }
   }
 
-  #startCommand(command: Command, nowMs: number): void {
+  #startCommand(command: Command): void {
     const registers = this.#registers;
     this.#sentAtMs = this.#doneAtMs = Infinity;
     if (command === Command.Idle) return;
     registers[Register.Error] &= ErrorFlag.Overflow;
-    if (command === Command.Transmit) this.#send(nowMs);
+    if (command === Command.Transmit) this.#send();
     if (command === Command.CalcCrc) {
       const crc = crcA(this.#frame, this.#drainFifo(), this.#crcPreset());
       registers[Register.CrcHigh] = crc >> 8;
@@ -245,14 +249,14 @@ export class Mfrc522 implements SpiChip {
     }
   }
 
-  #send(nowMs: number): void {
+  #send(): void {
     const registers = this.#registers;
     if (registers[Register.Command] & Command.PowerDown) return;
     const lastBits = registers[Register.BitFraming] & 7;
     let length = this.#drainFifo();
     if (registers[Register.TxMode] & TOP_BIT) length = appendCrc(this.#frame, length, this.#crcPreset());
-    this.#sentAtMs = nowMs + length * AIR_BYTE_MS;
-    const answerLength = this.#reachesCard(nowMs) ? this.#card.answer(this.#frame, length, lastBits) : 0;
+    this.#sentAtMs = this.#nowMs + length * AIR_BYTE_MS;
+    const answerLength = this.#reachesCard() ? this.#card.answer(this.#frame, length, lastBits) : 0;
     const listening =
       registers[Register.Command] === Command.Transceive &&
       (registers[Register.RxMode] & BIT_RATE_MASK) === 0 &&
@@ -262,11 +266,11 @@ export class Mfrc522 implements SpiChip {
     this.#doneAtMs = this.#sentAtMs + waitMs;
   }
 
-  #reachesCard(nowMs: number): boolean {
+  #reachesCard(): boolean {
     const registers = this.#registers;
     return (
       this.#sensors.tag !== undefined &&
-      nowMs >= this.#cardAwakeAtMs &&
+      this.#nowMs >= this.#cardAwakeAtMs &&
       (registers[Register.TxControl] & ANTENNA_ON) !== 0 &&
       (registers[Register.TxAsk] & FULL_MODULATION) !== 0 &&
       (registers[Register.TxMode] & BIT_RATE_MASK) === 0
@@ -283,9 +287,9 @@ export class Mfrc522 implements SpiChip {
   }
 
   /** Raises the flags of whatever has happened on the air since the last access. */
-  #catchUp(nowMs: number): void {
+  #catchUp(): void {
     const registers = this.#registers;
-    if (nowMs >= this.#sentAtMs) {
+    if (this.#nowMs >= this.#sentAtMs) {
       this.#sentAtMs = Infinity;
       registers[Register.ComIrq] |= Irq.Tx;
       if ((registers[Register.Command] & COMMAND_MASK) === Command.Transmit) {
@@ -293,7 +297,7 @@ export class Mfrc522 implements SpiChip {
         registers[Register.ComIrq] |= Irq.Idle;
       }
     }
-    if (nowMs < this.#doneAtMs) return;
+    if (this.#nowMs < this.#doneAtMs) return;
     this.#doneAtMs = Infinity;
     let length = this.#answerLength;
     registers[Register.ComIrq] |= length > 0 ? Irq.Rx : Irq.Timer;
@@ -305,8 +309,8 @@ export class Mfrc522 implements SpiChip {
   }
 
   /** A tag under the reader has been without power, and starts afresh. */
-  #raiseField(nowMs: number): void {
-    this.#cardAwakeAtMs = nowMs + TAG_POWER_UP_MS;
+  #raiseField(): void {
+    this.#cardAwakeAtMs = this.#nowMs + TAG_POWER_UP_MS;
     if (this.#sensors.tag) this.#card.powerUp(this.#sensors.tag.id);
   }
 

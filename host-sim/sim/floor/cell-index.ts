@@ -25,7 +25,7 @@ export class CellIndex<Item> {
     }
   }
 
-  near(xMm: number, yMm: number, layer: number): readonly Item[] | undefined {
+  near({ xMm, yMm, layer }: Place): readonly Item[] | undefined {
     if (this.#byCell.size === 0) return undefined;
     return this.#byCell.get(cellAt(this.#grid, Math.round(xMm / this.#cellMm), Math.round(yMm / this.#cellMm), layer));
   }

@@ -37,7 +37,7 @@ interface Patch extends Place {
   readonly isGap: boolean;
 }
 
-function depthInPatchMm(patch: Patch, xMm: number, yMm: number): number {
+function depthInPatchMm(patch: Patch, { xMm, yMm }: Place): number {
   const x = xMm - patch.xMm;
   const y = yMm - patch.yMm;
   const along = Math.abs(x * patch.alongX + y * patch.alongY);
@@ -81,28 +81,28 @@ export class Floor {
   }
 
   /** What a line sensor sees here: 0 is the lighter of tape and floor, and 1 the darker. */
-  darknessAt(xMm: number, yMm: number, layer: number): number {
-    const tape = this.taped ? coverage(this.#tape.depthMm(xMm, yMm, layer)) : 0;
+  darknessAt(place: Place): number {
+    const tape = this.taped ? coverage(this.#tape.depthMm(place)) : 0;
     let darkness = Math.abs(this.#bareDarkness - tape);
-    const patches = this.#patches.near(xMm, yMm, layer);
+    const patches = this.#patches.near(place);
     for (let index = 0; patches && index < patches.length; index++) {
-      darkness += (patches[index].darkness - darkness) * coverage(depthInPatchMm(patches[index], xMm, yMm));
+      darkness += (patches[index].darkness - darkness) * coverage(depthInPatchMm(patches[index], place));
     }
     return darkness;
   }
 
   /** To the centre line of the nearest tape that is still there. Cross marks do not count. */
-  distanceToTapeMm({ xMm, yMm, layer }: Place): number {
+  distanceToTapeMm(place: Place): number {
     let intoGapMm = 0;
-    const patches = this.#patches.near(xMm, yMm, layer);
+    const patches = this.#patches.near(place);
     for (let index = 0; patches && index < patches.length; index++) {
-      if (patches[index].isGap) intoGapMm = Math.max(intoGapMm, depthInPatchMm(patches[index], xMm, yMm));
+      if (patches[index].isGap) intoGapMm = Math.max(intoGapMm, depthInPatchMm(patches[index], place));
     }
-    return lengthOf(this.#tape.distanceToLaneMm(xMm, yMm, layer), intoGapMm);
+    return lengthOf(this.#tape.distanceToLaneMm(place), intoGapMm);
   }
 
   tagNear(place: Place, reachMm: number): FloorTag | undefined {
-    const tags = this.#tags.near(place.xMm, place.yMm, place.layer);
+    const tags = this.#tags.near(place);
     for (let index = 0; tags && index < tags.length; index++) {
       if (distanceBetween(tags[index], place) <= reachMm) return tags[index];
     }

@@ -1,6 +1,7 @@
 import { Direction, HEADING_COUNT } from "../../../src/map/directions.js";
 import { cellAt, cellCountOf, hasTape, NO_CELL, weightOf, type Grid } from "../../../src/map/grid.js";
 import { lengthOf } from "../series.js";
+import type { Place } from "./frame.js";
 
 export const CROSS_ARM_MM = 50;
 
@@ -29,7 +30,7 @@ export class Tape {
   }
 
   /** To the nearest centre line that crosses this cell, or to the cell's centre. */
-  distanceToLaneMm(xMm: number, yMm: number, layer: number): number {
+  distanceToLaneMm({ xMm, yMm, layer }: Place): number {
     const cellMm = this.#cellMm;
     const column = Math.round(xMm / cellMm);
     const row = Math.round(yMm / cellMm);
@@ -37,7 +38,7 @@ export class Tape {
   }
 
   /** How far inside the tape's edge a point lies. Negative on bare floor. */
-  depthMm(xMm: number, yMm: number, layer: number): number {
+  depthMm({ xMm, yMm, layer }: Place): number {
     const cellMm = this.#cellMm;
     const column = Math.round(xMm / cellMm);
     const row = Math.round(yMm / cellMm);

@@ -18,7 +18,7 @@ function interpolate(from: readonly number[], to: readonly number[], value: numb
 
 export class Battery {
   /** From 0 to 1. At 0 the pack's protection switches it off. */
-  charge: number;
+  charge = 0;
   charging = false;
   #amps = 0;
   readonly #scale: number;

@@ -32,6 +32,7 @@ export class Sensors {
   #tagInReach: FloorTag | undefined;
   #passMissed = false;
   #dropOutAtMs = -1;
+  readonly #spot = { xMm: 0, yMm: 0, layer: 0 };
   readonly #gains: readonly number[];
   readonly #lightPhaseRad: number;
   readonly #noise: Random;
@@ -63,9 +64,11 @@ export class Sensors {
     let level = LINE_LEVEL_MAX;
     if (!body.lifted) {
       const leftMm = ((lineSensorCount - 1) / 2 - sensor) * sensorPitchMm;
-      const xMm = body.xMm + sensorAheadMm * body.aheadX + leftMm * body.aheadY;
-      const yMm = body.yMm + sensorAheadMm * body.aheadY - leftMm * body.aheadX;
-      const darkness = this.#world.floor.darknessAt(xMm, yMm, body.layer);
+      const spot = this.#spot;
+      spot.xMm = body.xMm + sensorAheadMm * body.aheadX + leftMm * body.aheadY;
+      spot.yMm = body.yMm + sensorAheadMm * body.aheadY - leftMm * body.aheadX;
+      spot.layer = body.layer;
+      const darkness = this.#world.floor.darknessAt(spot);
       level = (brightLevel + (darkLevel - brightLevel) * darkness) * this.#gains[sensor];
     }
     if (faults.lightDrift !== 0) {
