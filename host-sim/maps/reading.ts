@@ -62,6 +62,13 @@ export function* filledLinesOf(text: string, name: string): Generator<Line, unde
   for (const line of linesOf(text, name)) if (line.text !== "") yield line;
 }
 
+/** The column at which the match with this index starts, or the one after the text if there are too few. */
+export function columnOfMatch(text: string, pattern: RegExp, index: number): number {
+  let count = 0;
+  for (const match of text.matchAll(pattern)) if (count++ === index) return match.index + 1;
+  return text.length + 1;
+}
+
 /** Call it before allocating anything of that size. */
 export function checkSize(spot: Spot, width: number, height: number, depth = 1): void {
   const sides = depth === 1 ? [width, height] : [width, height, depth];

@@ -15,6 +15,7 @@ export interface ScenarioRow {
 type Size = Pick<FloorMap, "width" | "height" | "depth">;
 
 const SCENARIO_BYTES_MAX = 32 * 2 ** 20;
+const ROW_LENGTH_MAX = 1_000;
 
 /** With `map`, a row that was made for a map of another size, or that leaves this one, is refused. */
 export async function loadScenario(path: string, map?: Size): Promise<ScenarioRow[]> {
@@ -24,6 +25,7 @@ export async function loadScenario(path: string, map?: Size): Promise<ScenarioRo
 export function parseScenario(text: string, name: string, map?: Size): ScenarioRow[] {
   const rows: ScenarioRow[] = [];
   for (const line of filledLinesOf(text, name)) {
+    if (line.text.length > ROW_LENGTH_MAX) fail(line, `over the limit of ${ROW_LENGTH_MAX} characters a row`);
     const fields = line.text.split(/[\s;]+|,(?=.*,)/).filter((field) => field !== "");
     // The version, a title or the map's name may stand above the first row.
     if (rows.length === 0 && fields.filter((field) => /^\d/.test(field)).length < 5) continue;

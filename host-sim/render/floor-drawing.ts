@@ -1,4 +1,5 @@
 /** The fixed parts of one floor in SVG, with the top left corner of cell 0,0 at the origin. */
+import { STATIONS_MAX } from "../../src/base/limits.js";
 import { HEADING_COUNT, HEADING_NAMES, OPPOSITE, STEP_X, STEP_Y } from "../../src/map/directions.js";
 import { type Grid, hasExit, hasTape, strideOf, WEIGHT_MAX } from "../../src/map/grid.js";
 import type { FloorMap, Point } from "../maps/floor-map.js";
@@ -12,7 +13,7 @@ export const COLOURS = {
   wall: "#52606d",
   gridLine: "#e4e2dc",
   weight: "#e8a33d",
-  lane: "#9aa5b1",
+  lane: "#76838f",
   tag: "#8e5bd0",
   station: "#1f6fb2",
   charger: "#23914a",
@@ -169,7 +170,7 @@ export function drawStationNames(view: FloorView): string[] {
         (plate) => Math.abs(plate.y - y) >= plateHeight || Math.abs(plate.x - x) >= (plate.width + width) / 2,
       );
     const y = heights.find(isClear) ?? heights[0];
-    plates.push({ x, y, width });
+    if (plates.push({ x, y, width }) > STATIONS_MAX) plates.shift();
     const plate: Attributes = { x: x - width / 2, y: y - plateHeight / 2, width, height: plateHeight, rx: 3 };
     return [
       element("rect", { ...plate, fill: charger ? COLOURS.charger : COLOURS.station }),

@@ -3,7 +3,7 @@ import { Direction, OPPOSITE, STEP_X, STEP_Y } from "../../../src/map/directions
 import { WEIGHT_MAX } from "../../../src/map/grid.js";
 import type { FloorMap } from "../floor-map.js";
 import { ALL_HEADINGS } from "../lanes.js";
-import { checkSize, fail, type Line, quote, type Spot } from "../reading.js";
+import { checkSize, columnOfMatch, fail, type Line, quote, type Spot } from "../reading.js";
 import { Sign, signOfChar } from "./symbols.js";
 
 export interface Drawing {
@@ -24,13 +24,13 @@ function unindent(lines: readonly Line[]): { rows: string[]; spotOf: (x: number,
 
 export function readGrid(heading: Line, lines: readonly Line[]): Drawing {
   const filled = lines.filter(({ text }) => text !== "");
-  const [width, height] = [filled[0]?.text.trim().length ?? 0, filled.length];
+  const [width, height] = [filled[0]?.text.replace(/\s+/g, "").length ?? 0, filled.length];
   checkSize(heading, width, height);
   const weights = new Uint8Array(width * height);
   let lanes: Uint8Array | undefined;
   filled.forEach((line, y) => {
-    const row = line.text.trim();
-    const spotOf = (x: number): Spot => ({ ...line, column: line.text.length - row.length + x + 1 });
+    const row = line.text.replace(/\s+/g, "");
+    const spotOf = (x: number): Spot => ({ ...line, column: columnOfMatch(line.text, /\S/g, x) });
     for (let x = 0; x < Math.min(row.length, width); x++) {
       const sign = signOfChar(row.charCodeAt(x));
       if (sign >= Sign.Arrows && sign !== Sign.Unknown) {

@@ -10,7 +10,7 @@ import { checkSize, fail, type Line, linesOf, parseLengthMm, parseNumber, parseS
 import { type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
 import { MOVES_CHOICES, TURN_COST_MAX } from "../rules.js";
 import { type Drawing, readGrid, readTape } from "./agv-drawing.js";
-import { COMMENT } from "./plain-text.js";
+import { isComment } from "./symbols.js";
 
 export const AGV_FORMAT_VERSION = 1;
 
@@ -98,7 +98,7 @@ function statementsOf(text: string, name: string): Statement[] {
       }
     } else if (isDrawing && !/[^xv]/.test(keyword)) {
       if (last.drawing.length > 2 * SIDE_MAX) checkSize(line, 1, last.drawing.length);
-      if (!COMMENT.test(line.text)) last.drawing.push(line);
+      if (!isComment(line.text)) last.drawing.push(line);
     } else if (line.text !== "" && !/^\s*(#|\/\/)/.test(line.text)) {
       fail(line, `${quote(word || line.text.trim())} is no statement; use one of ${KEYWORDS.join(", ")}`);
     } else if (/^[#.\d]{3,}$/.test(line.text) && line.text.includes(".")) {

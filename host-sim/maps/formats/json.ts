@@ -1,11 +1,12 @@
 /** JSON that holds a plain grid, or a LIF layout. */
 import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
 import type { FloorMap } from "../floor-map.js";
-import { fail, quote, type ReadOptions, type Spot } from "../reading.js";
+import { CELLS_MAX, fail, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
 import { PlainGrid } from "./plain-grid.js";
 
 const NESTING_MAX = 32;
 const CONTAINERS_MAX = 2 ** 22;
+const ITEMS_MAX = 2 ** 20;
 const GRID_KEYS = ["grid", "map", "matrix", "cells", "rows", "data", "layout", "maze", "costs"];
 
 /** Where an array or object opens. */
@@ -57,10 +58,13 @@ function parseDocument(text: string, name: string): { root: unknown; openings: M
   const roots: unknown[] = [];
   const open: Container[] = [roots];
   let key = "";
+  let valueCount = 0;
   const add = (value: unknown): void => {
     const parent = open[open.length - 1];
-    if (Array.isArray(parent)) parent.push(value);
-    else parent[key] = value;
+    if (!Array.isArray(parent)) parent[key] = value;
+    else if (parent.push(value) > ITEMS_MAX)
+      fail(openings.get(parent) ?? { name }, `over the limit of ${ITEMS_MAX} items in an array`);
+    if (++valueCount > CELLS_MAX + SIDE_MAX) fail({ name }, `over the limit of ${CELLS_MAX} cells; crop the map`);
   };
   const begin = (container: Container, offset: number, line: number, column: number): void => {
     const opening = { name, line: line + 1, column: column + 1, offset };

@@ -17,6 +17,11 @@ interface Row {
 const TITLE_LINES_MAX = 100;
 const WORDY = new RegExp(`[${LETTERS}=*/%-]`);
 
+export const EMPTY_CELL = "this cell is empty; write . for floor or # for a wall";
+
+/** Digits and letters also turn up in titles, but these hardly do. */
+const isDrawn = (sign: number): boolean => sign === Sign.Floor || sign === Sign.Wall || (sign & Sign.Arrows) !== 0;
+
 export class PlainGrid {
   readonly #name: string;
   readonly #options: ReadOptions;
@@ -48,8 +53,15 @@ export class PlainGrid {
       const refuse = (): never => fail(spotOf(unknown), whyUnknown(cells[unknown]));
       const unknowns = Array.from(cells).filter((_, x) => signs[x] === Sign.Unknown);
       const hasWords = unknowns.some((cell) => WORDY.test(cell) && numberOf(cell) === undefined);
-      if (!mayBeTitle || !hasWords || this.#rows.length > 0 || this.#titles.length === TITLE_LINES_MAX) refuse();
-      this.#titles.push({ width: cells.length, looksLikeCells: unknowns.length * 2 <= cells.length, refuse });
+      const isMostlyDrawn = signs.filter(isDrawn).length * 2 > signs.length;
+      if (!mayBeTitle || !this.isEmpty || !hasWords || isMostlyDrawn || this.#titles.length === TITLE_LINES_MAX)
+        refuse();
+      const isOneSymbol = unknowns.every((cell) => cell === unknowns[0] && cell.length === 1);
+      this.#titles.push({
+        width: cells.length,
+        looksLikeCells: isOneSymbol || unknowns.length * 2 <= cells.length,
+        refuse,
+      });
       return;
     }
     this.#checkWidth(signs.length, spotOf);
@@ -157,7 +169,7 @@ export class PlainGrid {
 }
 
 function whyUnknown(cell: string): string {
-  if (cell.trim() === "") return "this cell is empty; write . for floor or # for a wall";
+  if (cell.trim() === "") return EMPTY_CELL;
   if (numberOf(cell) !== undefined) return `${cell} is no weight; use a whole number from 1 to ${WEIGHT_MAX}, or Inf`;
   return `${quote(cell)} is no cell; use . for floor, # for a wall, a digit for a weight, S, D or arrows`;
 }

@@ -1,15 +1,13 @@
 /** A grid typed as text: a character for each cell, cells with spaces between them, or a MATLAB matrix. */
 import type { FloorMap } from "../floor-map.js";
-import { fail, filledLinesOf, LETTERS, type Line, type ReadOptions, SIDE_MAX } from "../reading.js";
+import { columnOfMatch, fail, filledLinesOf, type Line, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
 import { PlainGrid } from "./plain-grid.js";
-
-/** A remark on a line of its own. After "#" it needs a word, since "# . #" is a row. */
-export const COMMENT = new RegExp(`^\\s*(//|%|#+\\s+\\S*(?![xvsdg]|inf)[${LETTERS}]{2})`, "i");
+import { isComment } from "./symbols.js";
 
 export function parsePlainText(text: string, name: string, options: ReadOptions): FloorMap {
   const grid = new PlainGrid(name, options);
   for (const line of filledLinesOf(text, name)) {
-    if (COMMENT.test(line.text)) continue;
+    if (isComment(line.text)) continue;
     const row = line.text.trimStart();
     const indent = line.text.length - row.length;
     // One number or word on a line is one cell; "1.000" is not five.
@@ -28,7 +26,7 @@ export function parseMatrix(text: string, name: string, options: ReadOptions): F
   let depth = 0;
   for (const line of filledLinesOf(text, name)) {
     if (depth === 0 && !MATRIX_OPENING.test(line.text)) {
-      if (grid.isEmpty || COMMENT.test(line.text)) continue;
+      if (grid.isEmpty || isComment(line.text)) continue;
       fail(line, "the matrix has ended, and code that changes it is not run; keep only the matrix in this file");
     }
     for (const { 0: part, index } of line.text.split("%", 1)[0].matchAll(/[[\];]|[^[\];]+/g)) {
@@ -48,10 +46,6 @@ export function parseMatrix(text: string, name: string, options: ReadOptions): F
 }
 
 function addWords(grid: PlainGrid, { name, line }: Line, text: string, offset: number, mayBeTitle = true): void {
-  const columnOf = (index: number): number => {
-    let count = 0;
-    for (const word of text.matchAll(/\S+/g)) if (count++ === index) return offset + word.index + 1;
-    return offset + text.length + 1;
-  };
-  grid.addRow(text.trim().split(/\s+/, SIDE_MAX + 1), (x) => ({ name, line, column: columnOf(x) }), mayBeTitle);
+  const spotOf = (x: number): Spot => ({ name, line, column: offset + columnOfMatch(text, /\S+/g, x) });
+  grid.addRow(text.trim().split(/\s+/, SIDE_MAX + 1), spotOf, mayBeTitle);
 }

@@ -1,6 +1,6 @@
 /** What one cell of a plain grid says, whatever file it came in. */
 import { WEIGHT_MAX } from "../../../src/map/grid.js";
-import { parseNumber } from "../reading.js";
+import { LETTERS, parseNumber } from "../reading.js";
 
 /** The values 0 to 9 are the digits themselves. Whether they are weights, floor or walls depends on the whole grid. */
 export const enum Sign {
@@ -65,6 +65,16 @@ function arrowsOf(token: string): number {
     headings |= 1 << heading;
   }
   return headings === 0 ? Sign.Unknown : Sign.Arrows | headings;
+}
+
+const WORD = new RegExp(`(?![xv]{2})[${LETTERS}]{2}`, "i");
+
+/** A remark on a line of its own. After "#" half of it must be words, since "# . #" is a row. */
+export function isComment(text: string): boolean {
+  if (/^\s*(\/\/|%)/.test(text)) return true;
+  if (!/^\s*#+\s/.test(text)) return false;
+  const tokens = text.trim().split(/\s+/, 20).slice(1);
+  return tokens.filter((token) => WORD.test(token) && signOf(token) === Sign.Unknown).length * 2 >= tokens.length;
 }
 
 export function arrowsFor(headings: number): string {

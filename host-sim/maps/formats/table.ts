@@ -2,8 +2,8 @@
 import { parse } from "papaparse";
 import type { FloorMap } from "../floor-map.js";
 import { fail, filledLinesOf, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
-import { PlainGrid } from "./plain-grid.js";
-import { COMMENT } from "./plain-text.js";
+import { EMPTY_CELL, PlainGrid } from "./plain-grid.js";
+import { isComment } from "./symbols.js";
 
 const LINE_LENGTH_MAX = 32 * SIDE_MAX;
 
@@ -11,7 +11,7 @@ export function parseTable(text: string, name: string, delimiter: string, option
   const table = new Table(name, options);
   for (const line of filledLinesOf(text, name)) {
     if (line.text.length > LINE_LENGTH_MAX) fail(line, `this row is over the limit of ${SIDE_MAX} cells a side`);
-    if (COMMENT.test(line.text)) continue;
+    if (isComment(line.text)) continue;
     const [fields = []] = parse<string[]>(line.text, { delimiter, newline: "\n" }).data;
     table.addRow(fields, line.line);
   }
@@ -24,6 +24,7 @@ export class Table {
   readonly #name: string;
   /** How many columns stand to the left of the grid. */
   #margin = 0;
+  #firstLine = 0;
   /** The column of row numbers, and the number that it last held. */
   #labels?: { column: number; last?: number };
 
@@ -51,8 +52,8 @@ export class Table {
       this.#labels.last = label;
       first++;
     }
-    if (this.grid.isEmpty) this.#margin = first;
-    if (first < this.#margin) fail(spotOf(first), "the first row is empty in this column; fill in every cell");
+    if (this.grid.isEmpty) [this.#margin, this.#firstLine] = [first, line];
+    if (first < this.#margin) fail({ ...spotOf(first), line: this.#firstLine }, EMPTY_CELL);
     const margin = this.#margin;
     this.grid.addRow(cells.slice(margin), (index) => spotOf(margin + index));
   }
