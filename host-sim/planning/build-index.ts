@@ -1,23 +1,25 @@
 /** Builds what `RouteIndex` reads: costs to and from a few landmarks, and the length of each jump. */
 import { INDEX_BYTES_MAX } from "../../src/base/limits.js";
-import { HEADING_COUNT } from "../../src/map/directions.js";
+import { HEADING_COUNT, OPPOSITE } from "../../src/map/directions.js";
 import { CellBits, cellCountOf, type Grid, hasExit, NO_CELL } from "../../src/map/grid.js";
 import {
   INDEX_VERSION,
   indexByteLength,
   IndexHeader,
   Jump,
-  jumpsPerCell,
+  jumpRecordBytes,
   LANDMARK_COST_MAX,
 } from "../../src/planning/route-index.js";
-import { makeSteps } from "../../src/planning/steps.js";
+import { makeSteps, SPREAD, type Step } from "../../src/planning/steps.js";
 import { costsFrom, costsTo, UNREACHABLE } from "./cost-field.js";
 
-export const TABLES_MAX = 8;
+/** At this size a 64 x 64 map is sent in 26 s, and more landmarks gain little. */
+const BYTES_PER_CELL_MAX = 24;
+const TABLES_BESIDE_JUMPS = 6;
 
 /** Empty where not even two landmark tables fit in `bytesMax`. */
 export function buildIndex(grid: Grid, bytesMax: number = INDEX_BYTES_MAX): Uint8Array {
-  let tables = TABLES_MAX;
+  let tables = jumpRecordBytes(grid) > 0 ? TABLES_BESIDE_JUMPS : BYTES_PER_CELL_MAX / 2;
   while (tables > 0 && indexByteLength(grid, tables) > bytesMax) tables--;
   const seed = cellInLargestArea(grid);
   if (tables < 2 || seed === NO_CELL) return new Uint8Array(0);
@@ -48,7 +50,7 @@ export function buildIndex(grid: Grid, bytesMax: number = INDEX_BYTES_MAX): Uint
       if (costs[cell] < nearest[cell] || (count === 0 && costs[cell] !== UNREACHABLE)) nearest[cell] = costs[cell];
     }
   }
-  if (jumpsPerCell(grid) > 0) writeJumps(grid, bytes.subarray(2 * (IndexHeader.Words + tables * cellCount)));
+  if (jumpRecordBytes(grid) > 0) writeJumps(grid, bytes.subarray(2 * (IndexHeader.Words + tables * cellCount)));
   return bytes;
 }
 
@@ -92,26 +94,40 @@ function cellInLargestArea(grid: Grid): number {
  */
 function writeJumps(grid: Grid, jumps: Uint8Array): void {
   const cellCount = cellCountOf(grid);
-  const perCell = jumpsPerCell(grid);
-  const spacing = HEADING_COUNT / perCell;
+  const recordBytes = jumpRecordBytes(grid);
+  const { cells, moves } = grid;
+  const spacing = HEADING_COUNT / moves;
   const steps = makeSteps(HEADING_COUNT).filter(({ direction }) => direction % spacing === 0);
   for (const step of steps) step.fit(grid);
+  const openedAt = (cell: number, { stride, sides }: Step): number =>
+    ((cells[cell] & ~cells[cell - stride]) >> CellBits.ExitsShift) & sides;
 
   for (const step of steps.toSorted((a, b) => b.sides - a.sides)) {
     const slot = step.direction / spacing;
-    const [left, right] = [(slot + 1) % perCell, (slot + perCell - 1) % perCell];
+    const [left, right] = [(slot + 1) % moves, (slot + moves - 1) % moves];
     const order = step.stride > 0 ? -1 : 1;
     for (let cell = order > 0 ? 0 : cellCount - 1; cell >= 0 && cell < cellCount; cell += order) {
       let jump: number = Jump.DeadEnd;
       if (hasExit(grid, cell, step.direction)) {
-        const next = cell + step.stride;
+        const next = (cell + step.stride) * recordBytes;
         const stops = step.sides
-          ? (((grid.cells[next] & ~grid.cells[cell]) >> CellBits.ExitsShift) & step.sides) !== 0
-          : (jumps[next * perCell + left] & jumps[next * perCell + right] & Jump.DeadEnd) === 0;
-        const onward = jumps[next * perCell + slot];
+          ? openedAt(cell + step.stride, step)
+          : ~(jumps[next + left] & jumps[next + right]) & Jump.DeadEnd;
+        const onward = jumps[next + slot];
         jump = stops ? 1 : (onward & Jump.StepsMask) === Jump.StepsMask ? onward : onward + 1;
       }
-      jumps[cell * perCell + slot] = jump;
+      jumps[cell * recordBytes + slot] = jump;
+    }
+  }
+
+  for (let cell = 0, record = 0; cell < cellCount; cell++, record += recordBytes) {
+    let leadOn = 0;
+    for (let slot = 0; slot < moves; slot++) if (jumps[record + slot] < Jump.DeadEnd) leadOn |= steps[slot].bit;
+    if (leadOn === 0) continue;
+    for (const step of steps) {
+      if (!hasExit(grid, cell, OPPOSITE[step.direction])) continue;
+      jumps[record + step.onwardSlot] |=
+        leadOn & (step.onward | (((openedAt(cell, step) * SPREAD) >> 1) & step.forward));
     }
   }
 }

@@ -20,7 +20,7 @@ import { InputError } from "../errors.js";
 import type { FloorMap, Point } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
 import { cellOf, findStation, formatPoint, pointOf, resolvePlace, roundMicro } from "../maps/places.js";
-import { buildIndex, TABLES_MAX } from "./build-index.js";
+import { buildIndex } from "./build-index.js";
 import { estimatorOf, HEURISTIC_NAMES, type HeuristicName, mayOverestimate, tightestHeuristic } from "./heuristics.js";
 
 /** A cell, or text: "4,7", a world position such as "1.2m,3m", or a station's name. */
@@ -92,6 +92,8 @@ const STATUS_NAMES: Partial<Record<SearchStatus, Plan["status"]>> = {
 
 const STEP_LENGTH = STEP_X.map((x, direction) => Math.hypot(x, STEP_Y[direction], STEP_Z[direction]));
 const HOST_INDEX_BYTES_MAX = 512 * 2 ** 20;
+/** Building the index takes about as long as this many expansions for each cell. */
+const INDEX_COST_PER_CELL = 4;
 const HEAP_ENTRIES_MIN = 4_096;
 const WORK_PER_SLICE = 2 ** 24;
 
@@ -114,7 +116,7 @@ export class MapPlanner {
     if (!this.#planner.load(this.grid)) throw new InputError("a route on this map could cost too much to count");
     this.#strides = STEP_X.map((_, direction) => strideOf(map, direction));
     this.#nowMs = nowMs;
-    this.#expansionsUntilIndex = index === "never" ? Infinity : cells * TABLES_MAX;
+    this.#expansionsUntilIndex = index === "never" ? Infinity : cells * INDEX_COST_PER_CELL;
     if (index === "now") this.#buildIndex();
   }
 

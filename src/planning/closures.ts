@@ -111,7 +111,9 @@ export class Closures {
     let closed = 0;
     // A stride that wraps round an edge reads an unrelated cell, but no exit leads there or past it.
     for (let direction = this.#directionCount - 1; direction >= 0; direction--) {
-      const beside = marks[cell + strides[direction]];
+      const at = cell + strides[direction];
+      if (at < 0) continue; // XS makes a string of a negative index.
+      const beside = marks[at];
       if (beside & Mark.Closed) closed |= 1 << direction;
       if (
         (own | beside) >= Mark.FirstLane &&
@@ -128,7 +130,8 @@ export class Closures {
     if (corners === Corners.Always || moves === 4 || moves === 6) return exits;
     let walls = closed;
     for (let direction = 0; corners === Corners.OneSide && direction < this.#directionCount; direction++) {
-      if ((cells[cell + this.#strides[direction]] & CellBits.WeightMask) === 0) walls |= 1 << direction;
+      const beside = cell + this.#strides[direction];
+      if (beside >= 0 && (cells[beside] & CellBits.WeightMask) === 0) walls |= 1 << direction;
     }
     for (let direction = 1; direction < this.#directionCount; direction += direction < Direction.Down ? 2 : 1) {
       const detours = DETOURS[direction];

@@ -23,6 +23,9 @@ const enum Phase {
   Writing,
 }
 
+/** Checking that two runs can change places is not sliced, so on the board their length is bounded. */
+const MOVABLE_STEPS_MAX = 128;
+
 /**
  * Finds optimal routes on a grid, a slice at a time. After the constructor nothing allocates. A change of goals,
  * closures or index starts a search in progress again, so its result always holds for the map as it is then.
@@ -191,14 +194,19 @@ export class Planner {
         work = search.run(work);
         if (work < 0) return work;
         if (search.goal === NO_CELL) this.#status = SearchStatus.NoRoute;
-        else search.beginRoute(this.#route);
+        else this.#route.begin(search, this.#movableSteps());
         this.#phase = Phase.Writing;
         return work;
       case Phase.Writing:
-        work = search.writeRoute(this.#route, work);
-        if (work >= 0) this.#status = SearchStatus.Found;
-        return work;
+        if (this.#route.write(search, work)) this.#status = SearchStatus.Found;
+        return 0;
     }
+  }
+
+  /** The order of the steps is left alone where turns have a price, or the caller wants textbook A*. */
+  #movableSteps(): number {
+    if (this.#estimator || this.#grid.turnCost > 0) return 0;
+    return this.#capacity.wide ? this.#capacity.cells : MOVABLE_STEPS_MAX;
   }
 
   /** Returns the work done. */

@@ -23,18 +23,22 @@ export const LANDMARK_COST_MAX = 0xffff;
 
 export const enum Jump {
   /** The steps to the next cell at which a route may turn, or else to the wall. */
-  StepsMask = 63,
+  StepsMask = 31,
   /** The line ends at a wall and passes no such cell. */
-  DeadEnd = 64,
+  DeadEnd = 32,
 }
 
-/** The jump table has a byte for each cell and heading, on a uniform grid only. */
-export function jumpsPerCell(grid: Grid): number {
-  return isUniform(grid) ? grid.moves : 0;
+/**
+ * Only a uniform grid has a jump table. A cell's record holds a jump for each move. Then come the directions whose
+ * jumps are worth trying after an arrival along the row, along the column and, with 8 moves, on a diagonal.
+ */
+export function jumpRecordBytes(grid: Grid): number {
+  return !isUniform(grid) ? 0 : grid.moves === 4 ? 4 + 2 : 8 + 3;
 }
 
 export function indexByteLength(grid: Grid, tables: number): number {
-  return 2 * IndexHeader.Words + cellCountOf(grid) * (2 * tables + jumpsPerCell(grid));
+  const bytes = 2 * IndexHeader.Words + cellCountOf(grid) * (2 * tables + jumpRecordBytes(grid));
+  return bytes + (bytes & 1);
 }
 
 /** Views of an index that the host has built. They are made once, so the bytes may be written later. */

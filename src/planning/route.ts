@@ -1,5 +1,7 @@
 import { CellBits, type Grid } from "../map/grid.js";
 import { type Closures, Mark } from "./closures.js";
+import type { IntegerArray } from "./heap.js";
+import { Link } from "./labels.js";
 import { emptyGrid, type Step } from "./steps.js";
 
 /** The steps from start to goal. It lasts until the next search begins. */
@@ -8,25 +10,40 @@ export interface Route {
   directionAt(step: number): number;
 }
 
+/** What a finished search leaves behind. */
+export interface Trail {
+  readonly labels: IntegerArray;
+  readonly steps: readonly Step[];
+  readonly grid: Grid;
+  readonly headingBits: number;
+  readonly jumping: boolean;
+  readonly start: number;
+  readonly goalState: number;
+}
+
 const BARRED = -1;
 
 /**
- * Takes a route as straight runs from the goal backwards, and stores it at a byte a step. On the way it takes out
- * zigzags: where a run lies between two in the same direction, those are joined if that is legal and costs the same.
+ * Follows a search's links back from the goal, and stores the route at a byte a step. On the way it takes out
+ * zigzags: where a straight run lies between two in the same direction, it changes places with one of them, if that
+ * is legal and costs the same.
  */
 export class RouteWriter implements Route {
   length = 0;
-  /** The two runs that may still move. The later one is nearer to the goal. */
-  #later: Step | undefined;
-  #laterLength = 0;
-  #middle: Step | undefined;
-  #middleLength = 0;
   readonly #directions: Uint8Array;
   readonly #end: number;
-  #grid = emptyGrid();
   readonly #closures: Closures;
+  #grid = emptyGrid();
   #movableSteps = 0;
-  #leadingFirst = false;
+
+  // Where the last slice stopped: the run being followed, and the two after it, of which `later` is nearer the goal.
+  #state = 0;
+  #run: Step | undefined;
+  #runLength = 0;
+  #middle: Step | undefined;
+  #middleLength = 0;
+  #later: Step | undefined;
+  #laterLength = 0;
 
   constructor(directions: Uint8Array, closures: Closures) {
     this.#directions = directions;
@@ -38,88 +55,111 @@ export class RouteWriter implements Route {
     return this.#directions[this.#end - this.length + step];
   }
 
-  /**
-   * No more than `movableSteps` are moved at once. With `leadingFirst`, the search has taken each leading step as
-   * early as it can, which halves what there is to try.
-   */
-  begin(grid: Grid, movableSteps: number, leadingFirst: boolean): void {
+  /** Two runs change places only if together they have at most `movableSteps`. */
+  begin(trail: Trail, movableSteps: number): void {
     this.length = 0;
-    this.#later = this.#middle = undefined;
-    this.#grid = grid;
+    this.#grid = trail.grid;
+    this.#state = trail.goalState;
+    this.#run = this.#middle = this.#later = undefined;
     this.#movableSteps = movableSteps;
-    this.#leadingFirst = leadingFirst;
   }
 
-  /** Adds the run that starts at `cell`. Returns how many steps it may have checked. */
-  prepend(cell: number, step: Step, length: number): number {
-    const middle = this.#middle;
-    if (step === middle) {
-      this.#middleLength += length;
-      return 0;
-    }
-    const later = this.#later;
-    const laterLength = this.#laterLength;
-    const middleLength = this.#middleLength;
-    let checked = 0;
-    if (step === later && middle) {
-      const leadingFirst = this.#leadingFirst;
-      if (!(leadingFirst && middle.sides === 0)) {
-        checked = length + middleLength;
-        if (this.#canSwap(cell, step, length, middle, middleLength)) {
-          this.#laterLength += length;
-          return checked;
+  /** Returns whether the route is complete. */
+  write({ labels, steps, headingBits, jumping, start }: Trail, work: number): boolean {
+    const directions = this.#directions;
+    const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
+    let first = this.#end - this.length;
+    let state = this.#state;
+    let cell = state >> headingBits;
+    let run = this.#run;
+    let runLength = this.#runLength;
+    let middle = this.#middle;
+    let middleLength = this.#middleLength;
+    let later = this.#later;
+    let laterLength = this.#laterLength;
+    let link: number, length: number, step: Step | undefined;
+
+    for (; work > 0; work--) {
+      link = labels[state] & Link.MoveMask;
+      step = cell === start ? undefined : steps[link & directionMask];
+      if (step !== run) {
+        if (run) {
+          first -= runLength;
+          if (runLength === 1) directions[first] = run.direction;
+          else directions.fill(run.direction, first, first + runLength);
+
+          if (run === later && middle) {
+            // A search that jumps has taken each leading step as early as it can, so one can only move to later.
+            const middleCell = cell + run.stride * runLength;
+            work -= 1 + ((runLength + 2 * middleLength + laterLength) >> (jumping ? 3 : 2));
+            if ((middle.sides || !jumping) && this.#swap(cell, first, run, runLength, middle, middleLength)) {
+              laterLength += runLength;
+              run = middle;
+              runLength = 0;
+            } else if (
+              (run.sides || !jumping) &&
+              this.#swap(middleCell, first + runLength, middle, middleLength, run, laterLength)
+            ) {
+              runLength += laterLength;
+            }
+          }
+          if (run === middle) {
+            middleLength += runLength;
+          } else {
+            later = middle;
+            laterLength = middleLength;
+            middle = run;
+            middleLength = runLength;
+          }
         }
+        run = step;
+        runLength = 0;
       }
-      if (!(leadingFirst && step.sides === 0)) {
-        checked += middleLength + laterLength;
-        if (this.#canSwap(cell + step.stride * length, middle, middleLength, step, laterLength)) {
-          this.#later = middle;
-          this.#laterLength = middleLength;
-          this.#middle = step;
-          this.#middleLength = length + laterLength;
-          return checked;
-        }
+      if (!step) {
+        this.length = this.#end - first;
+        return true;
       }
+      length = jumping ? link >> Link.JumpShift : 1;
+      runLength += length;
+      cell -= step.stride * length;
+      state = headingBits ? (cell * 8 + (link >> Link.HeadingShift)) >> (3 - headingBits) : cell;
     }
-    if (later) this.#store(later, laterLength);
-    this.#later = middle;
-    this.#laterLength = middleLength;
-    this.#middle = step;
-    this.#middleLength = length;
-    return checked;
+
+    this.length = this.#end - first;
+    this.#state = state;
+    this.#run = run;
+    this.#runLength = runLength;
+    this.#middle = middle;
+    this.#middleLength = middleLength;
+    this.#later = later;
+    this.#laterLength = laterLength;
+    return false;
   }
 
-  finish(): void {
-    if (this.#later) this.#store(this.#later, this.#laterLength);
-    if (this.#middle) this.#store(this.#middle, this.#middleLength);
-  }
-
-  #store(step: Step, length: number): void {
-    const first = this.#end - (this.length += length);
-    if (length === 1) this.#directions[first] = step.direction;
-    else this.#directions.fill(step.direction, first, first + length);
-  }
-
-  #canSwap(cell: number, first: Step, firstLength: number, second: Step, secondLength: number): boolean {
-    if (firstLength + secondLength > this.#movableSteps) return false;
-    const swapped = this.#costOf(cell, second, secondLength, first, firstLength);
-    if (swapped === BARRED) return false;
-    return !this.#grid.weighted || swapped === this.#costOf(cell, first, firstLength, second, secondLength);
+  /** Lets two runs change places, if they may. They start at `cell`, and are stored from `first` on. */
+  #swap(cell: number, first: number, step: Step, length: number, nextStep: Step, nextLength: number): boolean {
+    if (length + nextLength > this.#movableSteps) return false;
+    const cost = this.#costOf(cell, nextStep, nextLength, step, length);
+    if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;
+    this.#directions.fill(nextStep.direction, first, first + nextLength);
+    this.#directions.fill(step.direction, first + nextLength, first + nextLength + length);
+    return true;
   }
 
   /** The cost of two runs on a weighted grid, 0 on any other, or BARRED. */
   #costOf(cell: number, step: Step, length: number, nextStep: Step, nextLength: number): number {
     const { cells, weighted } = this.#grid;
     const closures = this.#closures;
-    const marks = closures.count > 0 ? closures.marks : undefined;
+    const marks = closures.count ? closures.marks : undefined;
     let cost = 0;
     for (;;) {
       const stride = step.stride;
       const exit = step.bit << CellBits.ExitsShift;
-      for (const end = cell + stride * length; cell !== end; cell += stride) {
+      for (; length; length--) {
         if (!(cells[cell] & exit)) return BARRED;
         if (marks && marks[cell] & Mark.Disturbed && !(closures.exitsOf(cell) & step.bit)) return BARRED;
-        if (weighted) cost += step.cost * (cells[cell + stride] & CellBits.WeightMask);
+        cell += stride;
+        if (weighted) cost += step.cost * (cells[cell] & CellBits.WeightMask);
       }
       if (step === nextStep) return cost;
       step = nextStep;

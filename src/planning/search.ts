@@ -4,23 +4,10 @@ import { type Capacity, ROUTE_COST_MAX, routeCostBound, WIDE_ROUTE_COST_MAX } fr
 import { type Closures, Mark } from "./closures.js";
 import type { Estimator, Goals } from "./goals.js";
 import { heapPop, heapPush, type IntegerArray } from "./heap.js";
-import { IndexHeader, Jump, Landmarks, type RouteIndex } from "./route-index.js";
-import type { RouteWriter } from "./route.js";
-import { emptyGrid, isUniform, makeSteps, type Step } from "./steps.js";
-
-/**
- * All that is known of a state is one number, its label: `(base + G) * Unit + link`. Each search has a base below
- * every label of the searches before it, so old labels read as unreached and need clearing only when the range is
- * used up. Labels may be doubles past 32 bits, so they are masked but never shifted.
- */
-const enum Link {
-  /** The direction of the last move is in the low bits, and above it a jump's length or the heading before it. */
-  JumpShift = 3,
-  HeadingShift = 5,
-  Open = 512,
-  Mask = 1023,
-  Unit = 1024,
-}
+import { Link } from "./labels.js";
+import { IndexHeader, Jump, jumpRecordBytes, Landmarks, type RouteIndex } from "./route-index.js";
+import type { Trail } from "./route.js";
+import { emptyGrid, isUniform, makeSteps, SPREAD, type Step } from "./steps.js";
 
 /** Units of work, each at most about 10,000 instructions on 32-bit XS. */
 const enum Work {
@@ -33,8 +20,6 @@ const SWEPT_PER_WORK = 6;
 const NO_STATE = -1;
 const TIES_MAX = 32;
 const SCAN_MAX = 16;
-/** Checking that two runs can change places is not sliced, so on the board their length is bounded. */
-const MOVABLE_STEPS_MAX = 128;
 
 /** What a search knows of one state, for drawing it. */
 export interface Visit {
@@ -68,27 +53,27 @@ function scan(
 }
 
 /** A* in slices. A state is a cell or, with turn costs, a cell and a heading. */
-export class Search {
+export class Search implements Trail {
   expanded = 0;
   /** The cheapest goal reached so far, and its cost. Both are final when `run` says so. */
   goal = NO_CELL;
   cost = 0;
   readonly heapBuffer: IntegerArray;
 
-  readonly #labels: IntegerArray;
+  readonly labels: IntegerArray;
   readonly #heapCapacity: number;
   /** States as promising as the one being expanded. They skip the heap, and the newest goes first. */
   readonly #ties: number[] = new Array<number>(TIES_MAX).fill(0);
-  readonly #steps: Step[];
+  readonly steps: Step[];
   /** The step that leads towards the goal, by the signs of its offset. */
   readonly #towards: Step[];
   readonly #goals: Goals;
   readonly #closures: Closures;
   readonly #wide: boolean;
 
-  #grid = emptyGrid();
+  grid = emptyGrid();
   #stateCount = 0;
-  #headingBits = 0;
+  headingBits = 0;
   /** A heap key is `(F - floor) * stateSpan + state`, so one comparison orders two entries. */
   #stateSpan = 0;
   #uniform = false;
@@ -96,13 +81,14 @@ export class Search {
 
   #base = 0;
   #labelsInUse = 0;
-  #start = NO_CELL;
+  start = NO_CELL;
   #finalHeading = NO_DIRECTION;
   #estimator: Estimator | undefined;
   #prunes = false;
-  #jumping = false;
+  jumping = false;
   #jumps: Uint8Array | undefined;
   #jumpsOffset = 0;
+  #recordBytes = 0;
   #landmarkCosts: Uint16Array | undefined;
   readonly #landmarks = new Landmarks();
 
@@ -115,44 +101,42 @@ export class Search {
   /** The lowest F of the open states that are not queued, and the cursor of the sweep that finds them again. */
   #lowestDropped = 0;
   #unswept = 0;
-  #goalState = NO_STATE;
-  /** The straight run that is being followed back from the goal. */
-  #runDirection = 0;
-  #runLength = 0;
+  goalState = NO_STATE;
 
   constructor(capacity: Capacity, goals: Goals, closures: Closures) {
     const Integers = capacity.wide ? Float64Array : Int32Array;
-    this.#labels = new Integers(capacity.states);
+    this.labels = new Integers(capacity.states);
     const heapBuffer = new Integers(
       Math.max(capacity.heapEntries, Math.ceil(capacity.states / Integers.BYTES_PER_ELEMENT)),
     );
     this.heapBuffer = heapBuffer;
     this.#heapCapacity = capacity.heapEntries;
-    this.#steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
-    this.#towards = this.#steps.slice(0, 9);
+    this.steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
+    this.#towards = this.steps.slice(0, 9);
     this.#goals = goals;
     this.#closures = closures;
     this.#wide = capacity.wide;
   }
 
   get bufferBytes(): number {
-    return this.#labels.byteLength + this.heapBuffer.byteLength;
+    return this.labels.byteLength + this.heapBuffer.byteLength;
   }
 
   load(grid: Grid): void {
     const cellCount = cellCountOf(grid);
-    this.#grid = grid;
-    this.#headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= this.#labels.length ? 3 : 2;
-    this.#stateCount = cellCount << this.#headingBits;
+    this.grid = grid;
+    this.headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= this.labels.length ? 3 : 2;
+    this.#stateCount = cellCount << this.headingBits;
     this.#stateSpan = Link.Unit;
     while (this.#stateSpan < this.#stateCount) this.#stateSpan *= 2;
     this.#uniform = isUniform(grid);
+    this.#recordBytes = jumpRecordBytes(grid);
     this.#labelSpan = (routeCostBound(grid) + 1) * Link.Unit;
-    for (let direction = 0; direction < this.#steps.length; direction++) this.#steps[direction].fit(grid);
+    for (let direction = 0; direction < this.steps.length; direction++) this.steps[direction].fit(grid);
     for (let heading = 0; heading < HEADING_COUNT; heading++) {
-      const step = this.#steps[heading];
+      const step = this.steps[heading];
       const across = step.x > 0 ? Direction.E : Direction.W;
-      this.#towards[4 + step.x + 3 * step.y] = grid.moves === 4 && heading & 1 ? this.#steps[across] : step;
+      this.#towards[4 + step.x + 3 * step.y] = grid.moves === 4 && heading & 1 ? this.steps[across] : step;
     }
   }
 
@@ -164,7 +148,7 @@ export class Search {
     this.#base = lowestBase;
     const end = this.#labelsInUse;
     this.#labelsInUse = Math.max(0, end - work * CLEARED_PER_WORK);
-    this.#labels.fill(0, this.#labelsInUse, end);
+    this.labels.fill(0, this.#labelsInUse, end);
     if (this.#labelsInUse > 0) return -1;
     this.#base = 0;
     return Math.max(0, work - ((end / CLEARED_PER_WORK) | 0));
@@ -172,32 +156,32 @@ export class Search {
 
   /** With an estimator of the caller's, this is textbook A*: every exit is tried. */
   begin(start: number, heading: number, finalHeading: number, estimator: Estimator | undefined): void {
-    const simple = this.#goals.count === 1 && this.#grid.depth === 1;
+    const simple = this.#goals.count === 1 && this.grid.depth === 1;
     this.#base -= this.#labelSpan;
     if (this.#labelsInUse < this.#stateCount) this.#labelsInUse = this.#stateCount;
-    this.#start = start;
+    this.start = start;
     this.#finalHeading = finalHeading;
     this.#estimator = estimator ?? (simple ? undefined : this.#goals);
     this.#prunes = estimator === undefined;
     // A jump would pass by any goal but the one it aims at.
-    this.#jumping = this.#uniform && this.#estimator === undefined;
+    this.jumping = this.#uniform && this.#estimator === undefined;
     this.#jumps = this.#landmarkCosts = undefined;
     this.expanded = 0;
     this.goal = NO_CELL;
     this.#unswept = 0;
     this.#restartQueue(this.#base + Link.Mask);
 
-    const headingBits = this.#headingBits;
+    const headingBits = this.headingBits;
     const spacing = HEADING_COUNT >> headingBits;
     if (headingBits === 0 || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
     else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
   }
 
   useIndex({ words, bytes }: RouteIndex): void {
-    const cellCount = this.#stateCount >> this.#headingBits;
+    const cellCount = this.#stateCount >> this.headingBits;
     this.#landmarkCosts = words;
-    this.#landmarks.choose(words, cellCount, this.#start, this.#goals);
-    if (!this.#jumping || this.#closures.count > 0) return;
+    this.#landmarks.choose(words, cellCount, this.start, this.#goals);
+    if (!this.jumping || this.#closures.count > 0) return;
     this.#jumps = bytes;
     this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
   }
@@ -205,12 +189,11 @@ export class Search {
   /** Expands states. Returns the work left once the result is final, or -1 if there is more to do. */
   run(work: number): number {
     // XS looks a field up on every use, so the loop works on locals.
-    const { cells, width, moves, weighted, turnCost } = this.#grid;
-    const labels = this.#labels;
+    const { labels, steps, headingBits, jumping, start } = this;
+    const { cells, width, moves, weighted, turnCost } = this.grid;
     const heap = this.heapBuffer;
     const heapCapacity = this.#heapCapacity;
     const ties = this.#ties;
-    const steps = this.#steps;
     const towards = this.#towards;
     const goals = this.#goals;
     const severalGoals = goals.count > 1;
@@ -219,20 +202,18 @@ export class Search {
     const marks = this.#closures.count > 0 ? this.#closures.marks : undefined;
     const estimator = this.#estimator;
     const prunes = this.#prunes;
-    const start = this.#start;
-    const jumping = this.#jumping;
     const jumps = this.#jumps;
     const jumpsOffset = this.#jumpsOffset;
+    const recordBytes = this.#recordBytes;
     const fourWay = moves === 4 || moves === 6 ? 1 : 0;
     const shortAxisCost = fourWay ? 10 : 4;
-    const directionMask = jumping ? 7 : 31;
+    const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
     const landmarkCosts = this.#landmarkCosts;
     const { offset: firstOffset, low: firstLow, high: firstHigh } = this.#landmarks.first;
     const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#landmarks.second;
-    const headingBits = this.#headingBits;
     const stateMask = this.#stateSpan - 1;
-    const keyScale = this.#stateSpan >> 10;
-    const expansionWork = this.#uniform && !jumps ? 1 : 2;
+    const keyScale = this.#stateSpan >> Link.Bits;
+    const expansionWork = this.#uniform ? 1 : 3;
     const clz32 = Math.clz32;
     let tieCount = this.#tieCount;
     let heapSize = this.#heapSize;
@@ -241,6 +222,7 @@ export class Search {
     let floor = this.#floor;
     let expanded = this.expanded;
     let finished = false;
+    let level = 0;
 
     while (work > 0) {
       let state: number;
@@ -280,39 +262,43 @@ export class Search {
       }
 
       const last = steps[label & directionMask];
-      const ahead = last.bit;
-      let directions = cells[cell] >> CellBits.ExitsShift;
+      const record = jumpsOffset + cell * recordBytes;
+      let directions: number;
       if (marks && marks[cell] & Mark.Disturbed) {
         directions = this.#closures.exitsOf(cell);
         work -= Work.Disturbed;
-      } else if (prunes && cell !== start) {
+      } else if (cell === start || !prunes) {
+        directions = cells[cell] >> CellBits.ExitsShift;
+      } else if (jumps) {
+        directions = jumps[record + last.onwardSlot] & last.forward;
+      } else {
+        directions = cells[cell] >> CellBits.ExitsShift;
         let opened = directions & last.sides;
         if (opened) opened &= ~cells[cell - last.stride] >> CellBits.ExitsShift;
-        // Multiplying spreads each side to its two neighbours on the compass.
-        directions &= opened ? last.onward | (((opened * 0x707) >> 1) & last.forward) : last.onward;
+        directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
       }
 
       const toGoalX = goalX - (cell % width);
       const toGoalY = goalY - ((cell / width) | 0);
       // The one jump that heads for the goal must stop where it draws level with it.
       let homing: Step | undefined;
-      let level = 0;
-      if (jumping) {
+      if (jumping && !(label & Link.GoalHidden)) {
         const farY = toGoalY < 0 ? -toGoalY : toGoalY;
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
+        if (jumps) directions |= homing.bit & last.forward;
       }
 
       while (directions) {
         // Straight on is tried last, so that among equals it is expanded first.
-        const step = directions === ahead ? last : steps[31 - clz32(directions & ~ahead)];
+        const step = directions === last.bit ? last : steps[31 - clz32(directions & ~last.bit)];
         directions -= step.bit;
         let link = step.direction;
         let length = 1;
         if (jumping) {
           if (jumps) {
-            length = jumps[jumpsOffset + ((cell * 8 + link) >> fourWay)];
+            length = jumps[record + (link >> fourWay)];
             if (step === homing) {
               if (level <= (length & Jump.StepsMask)) length = level;
               else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
@@ -337,7 +323,6 @@ export class Search {
           link += heading << Link.HeadingShift;
         }
         if (nextCost >= labels[next]) continue;
-        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
         work--;
 
         let estimate: number;
@@ -351,14 +336,17 @@ export class Search {
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
         }
         if (landmarkCosts) {
-          let entry = landmarkCosts[firstOffset + nextCell];
-          entry = entry > firstHigh ? entry - firstHigh : firstLow - entry;
-          if (entry > estimate) estimate = entry;
-          entry = landmarkCosts[secondOffset + nextCell];
-          entry = entry > secondHigh ? entry - secondHigh : secondLow - entry;
-          if (entry > estimate) estimate = entry;
+          let first = landmarkCosts[firstOffset + nextCell];
+          let second = landmarkCosts[secondOffset + nextCell];
+          first = first > firstHigh ? first - firstHigh : firstLow - first;
+          second = second > secondHigh ? second - secondHigh : secondLow - second;
+          if (first > estimate || second > estimate) {
+            estimate = first > second ? first : second;
+            link += Link.GoalHidden;
+          }
         }
 
+        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
         const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
         if (nextPriority <= priority && tieCount < TIES_MAX) ties[tieCount++] = next;
         else if (nextPriority < ceiling && heapSize < heapCapacity) heapPush(heap, heapSize++, nextPriority + next);
@@ -373,82 +361,38 @@ export class Search {
     return finished ? (work > 0 ? work : 0) : -1;
   }
 
-  /** The order of the steps is left alone where turns have a price, or the caller wants textbook A*. */
-  beginRoute(route: RouteWriter): void {
-    const movable = !this.#prunes || this.#headingBits > 0 ? 0 : this.#wide ? this.#stateCount : MOVABLE_STEPS_MAX;
-    route.begin(this.#grid, movable, this.#uniform && this.#closures.count === 0);
-    this.#runLength = 0;
-  }
-
-  /** Follows the links back from the goal. Returns the work left, or -1 if there is more to do. */
-  writeRoute(route: RouteWriter, work: number): number {
-    const labels = this.#labels;
-    const steps = this.#steps;
-    const headingBits = this.#headingBits;
-    const jumping = this.#jumping;
-    const directionMask = jumping ? 7 : 31;
-    const start = this.#start;
-    let state = this.#goalState;
-    let cell = state >> headingBits;
-    let run = steps[this.#runDirection];
-    let runLength = this.#runLength;
-    for (; cell !== start && work > 0; work--) {
-      const link = labels[state] & (Link.Open - 1);
-      const step = steps[link & directionMask];
-      if (step !== run) {
-        if (runLength) work -= 1 + (route.prepend(cell, run, runLength) >> 3);
-        run = step;
-        runLength = 0;
-      }
-      const length = jumping ? link >> Link.JumpShift : 1;
-      runLength += length;
-      cell -= step.stride * length;
-      state = headingBits ? (cell * 8 + (link >> Link.HeadingShift)) >> (3 - headingBits) : cell;
-    }
-    if (cell !== start) {
-      this.#goalState = state;
-      this.#runDirection = run.direction;
-      this.#runLength = runLength;
-      return -1;
-    }
-    if (runLength) route.prepend(cell, run, runLength);
-    route.finish();
-    return 0;
-  }
-
   /** Every state reached so far. It is read from the labels, so a search pays nothing for being watched. */
   visits(): Visit[] {
     const visits: Visit[] = [];
     for (let state = 0; state < this.#stateCount; state++) {
-      const label = this.#labels[state] - this.#base;
+      const label = this.labels[state] - this.#base;
       if (label >= this.#labelSpan) continue;
-      const cell = state >> this.#headingBits;
-      const length = this.#jumping ? (label & (Link.Open - 1)) >> Link.JumpShift : 1;
-      const parent =
-        cell === this.#start ? NO_CELL : cell - this.#steps[label & (this.#jumping ? 7 : 31)].stride * length;
+      const cell = state >> this.headingBits;
+      const length = this.jumping ? (label & Link.MoveMask) >> Link.JumpShift : 1;
+      const parent = cell === this.start ? NO_CELL : cell - this.steps[label & (this.jumping ? 7 : 31)].stride * length;
       visits.push({ cell, open: (label & Link.Open) !== 0, cost: Math.floor(label / Link.Unit), parent });
     }
     return visits;
   }
 
   #seed(heading: number, cost: number): void {
-    const state = ((this.#start << 3) + heading) >> (3 - this.#headingBits);
-    this.#labels[state] = this.#base + cost * Link.Unit + Link.Open + heading;
+    const state = ((this.start << 3) + heading) >> (3 - this.headingBits);
+    this.labels[state] = this.#base + cost * Link.Unit + Link.Open + heading;
     this.#ties[this.#tieCount++] = state;
   }
 
   #turnCost(fromHeading: number, toHeading: number): number {
     if (fromHeading === NO_DIRECTION || toHeading === NO_DIRECTION) return 0;
-    return this.#grid.turnCost * Math.abs(turnBetween(fromHeading, toHeading));
+    return this.grid.turnCost * Math.abs(turnBetween(fromHeading, toHeading));
   }
 
   /** The last turn may make a later arrival cheaper, so this only lowers the ceiling, which it returns. */
   #reachGoal(state: number, labelCost: number): number {
-    const heading = (state << (3 - this.#headingBits)) & 7;
+    const heading = (state << (3 - this.headingBits)) & 7;
     const cost = (labelCost - Link.Mask - this.#base) / Link.Unit + this.#turnCost(heading, this.#finalHeading);
     if (this.goal === NO_CELL || cost < this.cost) {
-      this.goal = state >> this.#headingBits;
-      this.#goalState = state;
+      this.goal = state >> this.headingBits;
+      this.goalState = state;
       this.cost = this.#wide ? cost : cost | 0;
       this.#lowerCeiling();
     }
@@ -461,7 +405,7 @@ export class Search {
 
   #lowerCeiling(): void {
     if (this.goal === NO_CELL) return;
-    this.#ceiling = Math.min(this.#ceiling, (this.#goalLabel() - this.#floor) * (this.#stateSpan >> 10));
+    this.#ceiling = Math.min(this.#ceiling, (this.#goalLabel() - this.#floor) * (this.#stateSpan >> Link.Bits));
   }
 
   #goalLabel(): number {
@@ -492,7 +436,7 @@ export class Search {
   #sweep(): number {
     const end = this.#base + this.#labelSpan;
     for (let count = 0; count < SWEPT_PER_WORK && this.#unswept > 0; count++) {
-      const label = this.#labels[--this.#unswept];
+      const label = this.labels[--this.#unswept];
       if (label < end && label & Link.Open) return this.#unswept;
     }
     return NO_STATE;

@@ -28,6 +28,9 @@ function fan(heading: number, eighths: number): number {
   return (bits | (bits >> HEADING_COUNT)) & 0xff;
 }
 
+/** `(sides * SPREAD) >> 1` adds to each side its two neighbours on the compass. */
+export const SPREAD = 0x707;
+
 const EVERY_DIRECTION = (1 << DIRECTION_COUNT) - 1;
 const OFF_PLANE = EVERY_DIRECTION - 0xff;
 
@@ -51,8 +54,10 @@ export class Step {
   onward = 0;
   /** The sides that are worth trying only where they have just opened, as is the diagonal ahead of such a side. */
   sides = 0;
-  /** The half circle ahead. */
-  readonly forward: number;
+  /** All that may be worth trying next on a uniform grid. */
+  forward = 0;
+  /** Which of a cell's bytes in the index says where jumps lead on after this step. */
+  onwardSlot = 0;
   /** The heading after this step, or NO_DIRECTION for a lift, which keeps it. */
   readonly heading: number;
 
@@ -62,7 +67,6 @@ export class Step {
     this.x = STEP_X[direction];
     this.y = STEP_Y[direction];
     this.direction = direction;
-    this.forward = fan(direction, 2);
     this.heading = this.x === 0 && this.y === 0 ? NO_DIRECTION : directionOf(this.x, this.y, 0);
   }
 
@@ -71,18 +75,20 @@ export class Step {
     const diagonal = (direction & 1) === 1;
     this.stride = strideOf(grid, direction);
     this.sides = 0;
+    this.forward = fan(direction, diagonal ? 1 : 2);
+    this.onwardSlot = grid.moves + (diagonal ? 2 : (direction >> 1) & 1);
     if (grid.laned || direction >= HEADING_COUNT) {
       this.onward = EVERY_DIRECTION - (1 << OPPOSITE[direction]);
     } else if (isUniform(grid)) {
       const leading = grid.moves === 8 ? diagonal : this.y === 0;
-      this.onward = leading ? fan(direction, grid.moves === 8 ? 1 : 2) : this.bit;
+      this.onward = leading ? this.forward : this.bit;
       if (!leading) this.sides = this.forward - fan(direction, 1);
     } else if (grid.moves === 8 && grid.corners === Corners.Never && !grid.weighted) {
       // Turn costs tell the twins apart, but a right angle in the open still costs more than cutting across.
       this.onward = fan(direction, 1);
       if (!diagonal) this.sides = this.forward - this.onward;
     } else {
-      this.onward = this.forward | OFF_PLANE;
+      this.onward = fan(direction, 2) | OFF_PLANE;
     }
   }
 }
