@@ -6,7 +6,7 @@ export interface Capacity {
   readonly cells: number;
   /** One for each cell, or with turn costs one for each cell and heading. */
   readonly states: number;
-  /** A full heap slows a search down but does not change its result. */
+  /** At least 8. A full heap slows a search down but does not change its result. */
   readonly heapEntries: number;
   /** Keeps costs in doubles and allows 26 moves, for twice the memory. */
   readonly wide: boolean;
@@ -15,13 +15,12 @@ export interface Capacity {
 export const BOARD_CAPACITY: Capacity = Object.freeze({
   cells: MAP_CELLS_MAX,
   states: MAP_CELLS_MAX,
-  // The finished route takes the heap's place, at one byte a step.
-  heapEntries: MAP_CELLS_MAX / Int32Array.BYTES_PER_ELEMENT,
+  heapEntries: 4_096,
   wide: false,
 });
 
 /** What is left of 32 and of 53 bits beside a state's link to its parent. */
-export const ROUTE_COST_MAX = 2 ** 21 - 1;
+export const ROUTE_COST_MAX = (1 << 21) - 1;
 export const WIDE_ROUTE_COST_MAX = 2 ** 42 - 1;
 
 export const GOALS_MAX = 64;

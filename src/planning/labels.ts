@@ -1,10 +1,10 @@
-/**
- * All that a search knows of a state is one number, its label: `(base + G) * Unit + link`. Each search has a base
- * below every label of the searches before it, so old labels read as unreached, and need clearing only when the
- * range is used up. On the host a label may pass 32 bits, so it is masked but never shifted.
- */
+import { type Capacity, ROUTE_COST_MAX, WIDE_ROUTE_COST_MAX } from "./capacity.js";
+import type { IntegerArray } from "./heap.js";
+import { Work } from "./work.js";
+
+/** The low bits of a label. On the host a label may pass 32 bits, so it is masked but never shifted. */
 export const enum Link {
-  /** The last move's direction is in the low bits. Above it is a jump's length, or the heading before the move. */
+  /** The last move's direction comes first. Above it is the heading before the move, or a jump's length. */
   DirectionMask = 31,
   HeadingShift = 5,
   JumpDirectionMask = 7,
@@ -16,4 +16,56 @@ export const enum Link {
   Mask = 1023,
   Bits = 10,
   Unit = 1024,
+}
+
+export const NO_STATE = -1;
+
+/**
+ * All that a search knows of a state is one number, its label: `base + G * Unit + link`. Each search has a range of
+ * its own, below those of the searches before it. Old labels therefore read as unreached, and need clearing only
+ * when the ranges are used up.
+ */
+export class Labels {
+  readonly values: IntegerArray;
+  base = 0;
+  /** The first label past this search's range. */
+  end = 0;
+  stateCount = 0;
+  #span = 0;
+  readonly #lowestBase: number;
+  /** No label at or past this state has been written. */
+  #written = 0;
+
+  constructor({ states, wide }: Capacity) {
+    this.values = wide ? new Float64Array(states) : new Int32Array(states);
+    this.#lowestBase = wide ? -(WIDE_ROUTE_COST_MAX + 1) * Link.Unit : ~ROUTE_COST_MAX << Link.Bits;
+  }
+
+  load(stateCount: number, costBound: number): void {
+    this.stateCount = stateCount;
+    this.#span = (costBound + 1) * Link.Unit;
+  }
+
+  /** Takes a range for a new search. Returns the work left, or -1 if there is more to clear. */
+  renew(work: number): number {
+    if (this.base < this.#lowestBase + this.#span) {
+      // Until this is finished no range fits, not even that of a smaller map.
+      this.base = this.#lowestBase;
+      const count = Math.min(this.#written, work * Work.LabelsCleared);
+      this.values.fill(0, this.#written - count, this.#written);
+      this.#written -= count;
+      if (this.#written > 0) return -1;
+      this.base = 0;
+      work -= (count / Work.LabelsCleared) | 0;
+    }
+    this.end = this.base;
+    this.base -= this.#span;
+    if (this.#written < this.stateCount) this.#written = this.stateCount;
+    return work;
+  }
+
+  isOpen(state: number): boolean {
+    const label = this.values[state];
+    return label < this.end && (label & Link.Open) !== 0;
+  }
 }

@@ -3,10 +3,13 @@ import { type Grid, NO_CELL } from "../map/grid.js";
 import { BOARD_CAPACITY, type Capacity, exceededLimit, PlannerLimit } from "./capacity.js";
 import { Closures } from "./closures.js";
 import { type Estimator, Goals } from "./goals.js";
+import { NO_STATE } from "./labels.js";
 import type { RouteIndex } from "./route-index.js";
 import { type Route, RouteWriter } from "./route.js";
-import { Search, type Visit } from "./search.js";
+import { Search } from "./search.js";
 import { emptyGrid } from "./steps.js";
+import { type Visit, visitsOf } from "./visits.js";
+import { Work } from "./work.js";
 
 export const enum SearchStatus {
   Idle,
@@ -38,6 +41,7 @@ export class Planner {
   readonly #goals = new Goals();
   readonly #closures: Closures;
   readonly #capacity: Capacity;
+  readonly #movableSteps: number;
   readonly #noGrid = emptyGrid();
   #grid = this.#noGrid;
   #index: RouteIndex | undefined;
@@ -48,9 +52,10 @@ export class Planner {
 
   constructor(capacity: Capacity) {
     this.#capacity = capacity;
+    this.#movableSteps = capacity.wide ? capacity.cells : MOVABLE_STEPS_MAX;
     this.#closures = new Closures(capacity);
     this.#search = new Search(capacity, this.#goals, this.#closures);
-    this.#route = new RouteWriter(new Uint8Array(this.#search.heapBuffer.buffer), this.#closures);
+    this.#route = new RouteWriter(new Uint8Array(this.#search.open.entries.buffer), this.#closures);
   }
 
   get route(): Route {
@@ -68,7 +73,7 @@ export class Planner {
 
   /** The goal that the route reaches, or NO_CELL. */
   get goal(): number {
-    return this.#status === SearchStatus.Found ? this.#search.goal : NO_CELL;
+    return this.#status === SearchStatus.Found ? this.#search.goalState >> this.#search.headingBits : NO_CELL;
   }
 
   get expanded(): number {
@@ -76,7 +81,8 @@ export class Planner {
   }
 
   get bufferBytes(): number {
-    return this.#search.bufferBytes + this.#closures.bufferBytes + this.#goals.bufferBytes;
+    const { labels, open } = this.#search;
+    return labels.values.byteLength + open.entries.byteLength + this.#closures.bufferBytes + this.#goals.bufferBytes;
   }
 
   /** Drops the search, the goals, the closures and the index. A grid past a limit leaves the planner with no map. */
@@ -167,13 +173,33 @@ export class Planner {
 
   /** Does about `work` units of the search, each at most about 10,000 instructions on 32-bit XS. */
   advance(work: number): SearchStatus {
-    while (work > 0 && this.#status === SearchStatus.Searching) work = this.#advancePhase(work);
+    if (this.#status !== SearchStatus.Searching) return this.#status;
+    const search = this.#search;
+    work *= Work.Unit;
+    if (this.#phase === Phase.Clearing && work > 0) {
+      work = search.labels.renew(work);
+      if (work < 0) return this.#status;
+      work -= Work.Begin + Work.BeginPerGoal * this.#goals.count;
+      this.#status = this.#checkEnds();
+      if (this.#status !== SearchStatus.Searching) return this.#status;
+      search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator, this.#index);
+      this.#phase = Phase.Expanding;
+    }
+    if (this.#phase === Phase.Expanding && work > 0) {
+      work = search.run(work);
+      if (work < 0) return this.#status;
+      if (search.goalState === NO_STATE) return (this.#status = SearchStatus.NoRoute);
+      // The order of the steps is left alone where turns have a price, or the caller wants textbook A*.
+      this.#route.begin(search, this.#estimator || search.headingBits ? 0 : this.#movableSteps);
+      this.#phase = Phase.Writing;
+    }
+    if (work > 0 && this.#route.write(search, work)) this.#status = SearchStatus.Found;
     return this.#status;
   }
 
   /** The open and closed sets of the last search. It allocates, so it is for the host. */
   visits(): Visit[] {
-    return this.#phase === Phase.Clearing ? [] : this.#search.visits();
+    return this.#phase === Phase.Clearing ? [] : visitsOf(this.#search);
   }
 
   #restart(): void {
@@ -183,45 +209,12 @@ export class Planner {
     this.#route.length = 0;
   }
 
-  /** Returns the work left. */
-  #advancePhase(work: number): number {
-    const search = this.#search;
-    switch (this.#phase) {
-      case Phase.Clearing:
-        work = search.clear(work);
-        return work < 0 ? work : work - this.#beginSearch();
-      case Phase.Expanding:
-        work = search.run(work);
-        if (work < 0) return work;
-        if (search.goal === NO_CELL) this.#status = SearchStatus.NoRoute;
-        else this.#route.begin(search, this.#movableSteps());
-        this.#phase = Phase.Writing;
-        return work;
-      case Phase.Writing:
-        if (this.#route.write(search, work)) this.#status = SearchStatus.Found;
-        return 0;
-    }
-  }
-
-  /** The order of the steps is left alone where turns have a price, or the caller wants textbook A*. */
-  #movableSteps(): number {
-    if (this.#estimator || this.#grid.turnCost > 0) return 0;
-    return this.#capacity.wide ? this.#capacity.cells : MOVABLE_STEPS_MAX;
-  }
-
-  /** Returns the work done. */
-  #beginSearch(): number {
-    const goals = this.#goals;
-    let blocked = 0;
-    while (blocked < goals.count && !this.isFree(goals.cells[blocked])) blocked++;
-    if (!this.isFree(this.#start)) this.#status = SearchStatus.StartBlocked;
-    else if (blocked === goals.count) this.#status = SearchStatus.GoalBlocked;
-    else {
-      this.#search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator);
-      if (this.#index && !this.#estimator) this.#search.useIndex(this.#index);
-      this.#phase = Phase.Expanding;
-    }
-    return 6 + (blocked >> 1) + (goals.count >> 2);
+  #checkEnds(): SearchStatus {
+    const closures = this.#closures;
+    const { cells, count } = this.#goals;
+    if (!closures.isFree(this.#start)) return SearchStatus.StartBlocked;
+    for (let goal = 0; goal < count; goal++) if (closures.isFree(cells[goal])) return SearchStatus.Searching;
+    return SearchStatus.GoalBlocked;
   }
 }
 

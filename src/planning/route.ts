@@ -1,24 +1,14 @@
 import { CellBits, type Grid } from "../map/grid.js";
 import { type Closures, Mark } from "./closures.js";
-import type { IntegerArray } from "./heap.js";
 import { Link } from "./labels.js";
+import type { Search } from "./search.js";
 import { emptyGrid, type Step } from "./steps.js";
+import { Work } from "./work.js";
 
 /** The steps from start to goal. It lasts until the next search begins. */
 export interface Route {
   readonly length: number;
   directionAt(step: number): number;
-}
-
-/** What a finished search leaves behind. */
-export interface Trail {
-  readonly labels: IntegerArray;
-  readonly steps: readonly Step[];
-  readonly grid: Grid;
-  readonly headingBits: number;
-  readonly jumping: boolean;
-  readonly start: number;
-  readonly goalState: number;
 }
 
 const BARRED = -1;
@@ -56,16 +46,18 @@ export class RouteWriter implements Route {
   }
 
   /** Two runs change places only if together they have at most `movableSteps`. */
-  begin(trail: Trail, movableSteps: number): void {
+  begin(search: Search, movableSteps: number): void {
     this.length = 0;
-    this.#grid = trail.grid;
-    this.#state = trail.goalState;
+    this.#grid = search.grid;
+    this.#state = search.goalState;
     this.#run = this.#middle = this.#later = undefined;
     this.#movableSteps = movableSteps;
   }
 
   /** Returns whether the route is complete. */
-  write({ labels, steps, headingBits, jumping, start }: Trail, work: number): boolean {
+  write(search: Search, work: number): boolean {
+    const { steps, headingBits, jumping, start } = search;
+    const labels = search.labels.values;
     const directions = this.#directions;
     const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
     let first = this.#end - this.length;
@@ -79,7 +71,7 @@ export class RouteWriter implements Route {
     let laterLength = this.#laterLength;
     let link: number, length: number, step: Step | undefined;
 
-    for (; work > 0; work--) {
+    for (; work > 0; work -= Work.Link) {
       link = labels[state] & Link.MoveMask;
       step = cell === start ? undefined : steps[link & directionMask];
       if (step !== run) {
@@ -91,7 +83,7 @@ export class RouteWriter implements Route {
           if (run === later && middle) {
             // A search that jumps has taken each leading step as early as it can, so one can only move to later.
             const middleCell = cell + run.stride * runLength;
-            work -= 1 + ((runLength + 2 * middleLength + laterLength) >> (jumping ? 3 : 2));
+            work -= Work.Swap + (runLength + 2 * middleLength + laterLength) * (jumping ? 1 : 3);
             if ((middle.sides || !jumping) && this.#swap(cell, first, run, runLength, middle, middleLength)) {
               laterLength += runLength;
               run = middle;
@@ -159,7 +151,7 @@ export class RouteWriter implements Route {
         if (!(cells[cell] & exit)) return BARRED;
         if (marks && marks[cell] & Mark.Disturbed && !(closures.exitsOf(cell) & step.bit)) return BARRED;
         cell += stride;
-        if (weighted) cost += step.cost * (cells[cell] & CellBits.WeightMask);
+        if (weighted) cost += step.labelCost * (cells[cell] & CellBits.WeightMask);
       }
       if (step === nextStep) return cost;
       step = nextStep;

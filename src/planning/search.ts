@@ -1,281 +1,187 @@
 import { Direction, DIRECTION_COUNT, HEADING_COUNT, NO_DIRECTION, turnBetween } from "../map/directions.js";
 import { CellBits, cellCountOf, type Grid, NO_CELL } from "../map/grid.js";
-import { type Capacity, ROUTE_COST_MAX, routeCostBound, WIDE_ROUTE_COST_MAX } from "./capacity.js";
+import { type Capacity, routeCostBound } from "./capacity.js";
 import { type Closures, Mark } from "./closures.js";
 import type { Estimator, Goals } from "./goals.js";
-import { heapPop, heapPush, type IntegerArray } from "./heap.js";
-import { Link } from "./labels.js";
+import { heapPop, heapPush } from "./heap.js";
+import { Labels, Link, NO_STATE } from "./labels.js";
+import { OpenSet } from "./open-set.js";
 import { IndexHeader, Jump, jumpRecordBytes, Landmarks, type RouteIndex } from "./route-index.js";
-import type { Trail } from "./route.js";
-import { emptyGrid, isUniform, makeSteps, SPREAD, type Step } from "./steps.js";
-
-/** Units of work, each at most about 10,000 instructions on 32-bit XS. */
-const enum Work {
-  Pop = 2,
-  Disturbed = 4,
-}
-const CLEARED_PER_WORK = 256;
-const SWEPT_PER_WORK = 6;
-
-const NO_STATE = -1;
-const TIES_MAX = 32;
-const SCAN_MAX = 16;
-
-/** What a search knows of one state, for drawing it. */
-export interface Visit {
-  readonly cell: number;
-  readonly open: boolean;
-  readonly cost: number;
-  /** NO_CELL at the start. */
-  readonly parent: number;
-}
-
-/** Finds a jump's length without the index, in the index's own form. It gives up after `limit` steps. */
-function scan(
-  cells: Grid["cells"],
-  marks: Closures["marks"] | undefined,
-  cell: number,
-  step: Step,
-  limit: number,
-): number {
-  const stride = step.stride;
-  const sides = step.sides << CellBits.ExitsShift;
-  const ahead = step.bit << CellBits.ExitsShift;
-  let before = cells[cell];
-  let length = 1;
-  for (let exits: number; length < limit; length++) {
-    exits = cells[(cell += stride)];
-    if (exits & ~before & sides || (marks && marks[cell] & Mark.Disturbed)) break;
-    if (!(exits & ahead)) return Jump.DeadEnd + length;
-    before = exits;
-  }
-  return length;
-}
+import { scan, SCAN_MAX } from "./scan.js";
+import { emptyGrid, makeSteps, SPREAD, type Step } from "./steps.js";
+import { Work } from "./work.js";
 
 /** A* in slices. A state is a cell or, with turn costs, a cell and a heading. */
-export class Search implements Trail {
-  expanded = 0;
-  /** The cheapest goal reached so far, and its cost. Both are final when `run` says so. */
-  goal = NO_CELL;
-  cost = 0;
-  readonly heapBuffer: IntegerArray;
-
-  readonly labels: IntegerArray;
-  readonly #heapCapacity: number;
-  /** States as promising as the one being expanded. They skip the heap, and the newest goes first. */
-  readonly #ties: number[] = new Array<number>(TIES_MAX).fill(0);
+export class Search {
+  readonly labels: Labels;
+  readonly open: OpenSet;
   readonly steps: Step[];
-  /** The step that leads towards the goal, by the signs of its offset. */
-  readonly #towards: Step[];
+  grid = emptyGrid();
+  /** A state is a cell's number followed by this many bits of heading. */
+  headingBits = 0;
+  /** On a uniform grid a successor may be many steps away, in a straight line. */
+  jumping = false;
+  start = NO_CELL;
+  expanded = 0;
+  /** The cheapest arrival at a goal so far. It is final when `run` says so. */
+  goalState = NO_STATE;
+  cost = 0;
+
   readonly #goals: Goals;
   readonly #closures: Closures;
-  readonly #wide: boolean;
-
-  grid = emptyGrid();
-  #stateCount = 0;
-  headingBits = 0;
-  /** A heap key is `(F - floor) * stateSpan + state`, so one comparison orders two entries. */
-  #stateSpan = 0;
-  #uniform = false;
-  #labelSpan = 0;
-
-  #base = 0;
-  #labelsInUse = 0;
-  start = NO_CELL;
-  #finalHeading = NO_DIRECTION;
+  /** The step that leads towards the goal, by the signs of its offset. */
+  readonly #towards: Step[];
+  #textbook = false;
   #estimator: Estimator | undefined;
-  #prunes = false;
-  jumping = false;
+  #landmarkCosts: Uint16Array | undefined;
+  readonly #landmarks = new Landmarks();
   #jumps: Uint8Array | undefined;
   #jumpsOffset = 0;
   #recordBytes = 0;
-  #landmarkCosts: Uint16Array | undefined;
-  readonly #landmarks = new Landmarks();
-
-  #tieCount = 0;
-  #heapSize = 0;
-  #floor = 0;
-  /** The priority of the state being expanded, and the one from which nothing is queued. */
-  #priority = 0;
-  #ceiling = 0;
-  /** The lowest F of the open states that are not queued, and the cursor of the sweep that finds them again. */
-  #lowestDropped = 0;
-  #unswept = 0;
-  goalState = NO_STATE;
+  #finalHeading = NO_DIRECTION;
+  /** The F from which a state cannot lead to a cheaper arrival. */
+  #bound = 0;
 
   constructor(capacity: Capacity, goals: Goals, closures: Closures) {
-    const Integers = capacity.wide ? Float64Array : Int32Array;
-    this.labels = new Integers(capacity.states);
-    const heapBuffer = new Integers(
-      Math.max(capacity.heapEntries, Math.ceil(capacity.states / Integers.BYTES_PER_ELEMENT)),
-    );
-    this.heapBuffer = heapBuffer;
-    this.#heapCapacity = capacity.heapEntries;
+    this.labels = new Labels(capacity);
+    this.open = new OpenSet(capacity);
     this.steps = makeSteps(capacity.wide ? DIRECTION_COUNT : Direction.Down + 1);
     this.#towards = this.steps.slice(0, 9);
     this.#goals = goals;
     this.#closures = closures;
-    this.#wide = capacity.wide;
-  }
-
-  get bufferBytes(): number {
-    return this.labels.byteLength + this.heapBuffer.byteLength;
   }
 
   load(grid: Grid): void {
+    const { labels, steps } = this;
     const cellCount = cellCountOf(grid);
     this.grid = grid;
-    this.headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= this.labels.length ? 3 : 2;
-    this.#stateCount = cellCount << this.headingBits;
-    this.#stateSpan = Link.Unit;
-    while (this.#stateSpan < this.#stateCount) this.#stateSpan *= 2;
-    this.#uniform = isUniform(grid);
+    this.headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= labels.values.length ? 3 : 2;
+    labels.load(cellCount << this.headingBits, routeCostBound(grid));
+    this.open.load(labels.stateCount);
     this.#recordBytes = jumpRecordBytes(grid);
-    this.#labelSpan = (routeCostBound(grid) + 1) * Link.Unit;
-    for (let direction = 0; direction < this.steps.length; direction++) this.steps[direction].fit(grid);
+    for (let direction = 0; direction < steps.length; direction++) steps[direction].fit(grid);
     for (let heading = 0; heading < HEADING_COUNT; heading++) {
-      const step = this.steps[heading];
-      const across = step.x > 0 ? Direction.E : Direction.W;
-      this.#towards[4 + step.x + 3 * step.y] = grid.moves === 4 && heading & 1 ? this.steps[across] : step;
+      const { x, y } = steps[heading];
+      const direction = grid.moves === 4 && x !== 0 ? (x > 0 ? Direction.E : Direction.W) : heading;
+      this.#towards[4 + x + 3 * y] = steps[direction];
     }
   }
 
-  /** Makes room for a search's labels. Returns the work left, or -1 if there is more to do. */
-  clear(work: number): number {
-    const lowestBase = -((this.#wide ? WIDE_ROUTE_COST_MAX : ROUTE_COST_MAX) + 1) * Link.Unit;
-    if (this.#base >= lowestBase + this.#labelSpan) return work;
-    // Until this is finished, no search fits, however small its map.
-    this.#base = lowestBase;
-    const end = this.#labelsInUse;
-    this.#labelsInUse = Math.max(0, end - work * CLEARED_PER_WORK);
-    this.labels.fill(0, this.#labelsInUse, end);
-    if (this.#labelsInUse > 0) return -1;
-    this.#base = 0;
-    return Math.max(0, work - ((end / CLEARED_PER_WORK) | 0));
-  }
-
-  /** With an estimator of the caller's, this is textbook A*: every exit is tried. */
-  begin(start: number, heading: number, finalHeading: number, estimator: Estimator | undefined): void {
-    const simple = this.#goals.count === 1 && this.grid.depth === 1;
-    this.#base -= this.#labelSpan;
-    if (this.#labelsInUse < this.#stateCount) this.#labelsInUse = this.#stateCount;
+  /** The labels must have been renewed. With an estimator, this is textbook A*: every exit is tried at once. */
+  begin(start: number, heading: number, finalHeading: number, estimator?: Estimator, index?: RouteIndex): void {
+    const { labels, open, headingBits } = this;
+    const goals = this.#goals;
+    const oneFlatGoal = !estimator && goals.count === 1 && this.grid.depth === 1;
     this.start = start;
-    this.#finalHeading = finalHeading;
-    this.#estimator = estimator ?? (simple ? undefined : this.#goals);
-    this.#prunes = estimator === undefined;
-    // A jump would pass by any goal but the one it aims at.
-    this.jumping = this.#uniform && this.#estimator === undefined;
-    this.#jumps = this.#landmarkCosts = undefined;
     this.expanded = 0;
-    this.goal = NO_CELL;
-    this.#unswept = 0;
-    this.#restartQueue(this.#base + Link.Mask);
+    this.goalState = NO_STATE;
+    this.#finalHeading = finalHeading;
+    this.#textbook = estimator !== undefined;
+    this.#estimator = oneFlatGoal ? undefined : (estimator ?? goals);
+    // A jump would pass by any goal but the one it aims at.
+    this.jumping = oneFlatGoal && this.#recordBytes > 0;
+    this.#jumps = this.#landmarkCosts = undefined;
+    if (index && !estimator) {
+      const words = (this.#landmarkCosts = index.words);
+      const cellCount = labels.stateCount >> headingBits;
+      this.#landmarks.choose(words, cellCount, start, goals);
+      this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
+      if (this.jumping && this.#closures.count === 0) this.#jumps = index.bytes;
+    }
 
-    const headingBits = this.headingBits;
+    open.reset(labels.base + Link.Mask, (this.#bound = labels.end));
     const spacing = HEADING_COUNT >> headingBits;
     if (headingBits === 0 || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
     else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
   }
 
-  useIndex({ words, bytes }: RouteIndex): void {
-    const cellCount = this.#stateCount >> this.headingBits;
-    this.#landmarkCosts = words;
-    this.#landmarks.choose(words, cellCount, this.start, this.#goals);
-    if (!this.jumping || this.#closures.count > 0) return;
-    this.#jumps = bytes;
-    this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
-  }
-
   /** Expands states. Returns the work left once the result is final, or -1 if there is more to do. */
   run(work: number): number {
     // XS looks a field up on every use, so the loop works on locals.
-    const { labels, steps, headingBits, jumping, start } = this;
+    const { open, steps, headingBits, jumping, start } = this;
     const { cells, width, moves, weighted, turnCost } = this.grid;
-    const heap = this.heapBuffer;
-    const heapCapacity = this.#heapCapacity;
-    const ties = this.#ties;
-    const towards = this.#towards;
+    const { entries, capacity, stateSpan } = open;
+    const labels = this.labels.values;
     const goals = this.#goals;
-    const severalGoals = goals.count > 1;
-    const goal = goals.cells[0];
     const { left: goalX, top: goalY } = goals;
-    const marks = this.#closures.count > 0 ? this.#closures.marks : undefined;
+    const goal = goals.count === 1 ? goals.cells[0] : NO_CELL;
+    const marks = this.#closures.count ? this.#closures.marks : undefined;
+    const textbook = this.#textbook;
     const estimator = this.#estimator;
-    const prunes = this.#prunes;
-    const jumps = this.#jumps;
-    const jumpsOffset = this.#jumpsOffset;
-    const recordBytes = this.#recordBytes;
-    const fourWay = moves === 4 || moves === 6 ? 1 : 0;
-    const shortAxisCost = fourWay ? 10 : 4;
-    const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
     const landmarkCosts = this.#landmarkCosts;
     const { offset: firstOffset, low: firstLow, high: firstHigh } = this.#landmarks.first;
     const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#landmarks.second;
-    const stateMask = this.#stateSpan - 1;
-    const keyScale = this.#stateSpan >> Link.Bits;
-    const expansionWork = this.#uniform ? 1 : 3;
+    const jumps = this.#jumps;
+    const jumpsOffset = this.#jumpsOffset;
+    const recordBytes = this.#recordBytes;
+    const towards = this.#towards;
+    const fourWay = moves < 8 ? 1 : 0;
+    const shortAxisCost = fourWay ? 10 : 4;
+    const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
+    const keyScale = stateSpan >> Link.Bits;
+    const expansionWork = jumping ? Work.JumpingExpansion : Work.Expansion;
     const clz32 = Math.clz32;
-    let tieCount = this.#tieCount;
-    let heapSize = this.#heapSize;
-    let priority = this.#priority;
-    let ceiling = this.#ceiling;
-    let floor = this.#floor;
+    let { heapSize, stackTop, following, priority, ceiling, floor } = open;
     let expanded = this.expanded;
-    let finished = false;
     let level = 0;
 
     while (work > 0) {
-      let state: number;
       work -= expansionWork;
-      if (tieCount) {
-        state = ties[--tieCount];
-      } else if (this.#unswept) {
-        state = this.#sweep();
-        if (state === NO_STATE) continue;
+      let state = following;
+      let directions = 0;
+      if (state >= 0) {
+        following = NO_STATE;
+      } else if (stackTop < capacity) {
+        const entry = entries[stackTop++];
+        state = entry & (stateSpan - 1);
+        directions = (entry / stateSpan) | 0;
+      } else if (open.unswept) {
+        state = open.sweep(this.labels);
+        if (state < 0) continue;
       } else if (heapSize && priority < ceiling) {
-        priority = heapPop(heap, --heapSize);
-        state = priority & stateMask;
+        priority = heapPop(entries, --heapSize);
+        state = priority & (stateSpan - 1);
         priority -= state;
-        work -= Work.Pop;
-      } else if (this.#startSweep()) {
-        heapSize = priority = 0;
-        ceiling = this.#ceiling;
-        floor = this.#floor;
+        work -= jumping ? Work.JumpingPop : Work.Pop;
+      } else if (open.startSweep(this.labels, this.#bound)) {
+        ({ heapSize, priority, ceiling, floor } = open);
         continue;
       } else {
-        finished = true;
-        break;
+        this.expanded = expanded;
+        return work > 0 ? work : 0;
       }
 
       const label = labels[state];
-      if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
-      labels[state] = label - Link.Open;
-      expanded++;
       // With every link bit set, a cost is below a label only if its G is lower.
       const cost = label + (~label & Link.Mask);
       const cell = state >> headingBits;
-
-      if (severalGoals ? goals.has(cell) : cell === goal) {
-        ceiling = this.#reachGoal(state, cost);
-        if (ceiling <= priority) tieCount = 0;
-        continue;
-      }
-
-      const last = steps[label & directionMask];
       const record = jumpsOffset + cell * recordBytes;
-      let directions: number;
-      if (marks && marks[cell] & Mark.Disturbed) {
-        directions = this.#closures.exitsOf(cell);
-        work -= Work.Disturbed;
-      } else if (cell === start || !prunes) {
-        directions = cells[cell] >> CellBits.ExitsShift;
-      } else if (jumps) {
-        directions = jumps[record + last.onwardSlot] & last.forward;
-      } else {
-        directions = cells[cell] >> CellBits.ExitsShift;
-        let opened = directions & last.sides;
-        if (opened) opened &= ~cells[cell - last.stride] >> CellBits.ExitsShift;
-        directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
+      let preferred = steps[label & directionMask];
+      const fresh = !directions;
+      if (fresh) {
+        if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
+        labels[state] = label - Link.Open;
+        expanded++;
+
+        if (goal < 0 ? goals.has(cell) : cell === goal) {
+          ceiling = this.#arrive(state, cost);
+          if (ceiling <= priority && cost <= open.lowestDropped) stackTop = capacity;
+          continue;
+        }
+
+        if (marks && marks[cell] & Mark.Disturbed) {
+          directions = this.#closures.exitsOf(cell);
+          work -= Work.Disturbed;
+        } else if (cell === start || textbook) {
+          directions = cells[cell] >> CellBits.ExitsShift;
+        } else if (jumps) {
+          directions = jumps[record + preferred.onwardSlot] & preferred.forward;
+        } else {
+          directions = cells[cell] >> CellBits.ExitsShift;
+          let opened = directions & preferred.sides;
+          if (opened) opened &= ~cells[cell - preferred.stride] >> CellBits.ExitsShift;
+          directions &= opened ? preferred.onward | (((opened * SPREAD) >> 1) & preferred.forward) : preferred.onward;
+        }
       }
 
       const toGoalX = goalX - (cell % width);
@@ -287,12 +193,12 @@ export class Search implements Trail {
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
-        if (jumps) directions |= homing.bit & last.forward;
+        if (jumps && fresh) directions |= homing.bit & preferred.forward;
+        preferred = homing;
       }
 
       while (directions) {
-        // Straight on is tried last, so that among equals it is expanded first.
-        const step = directions === last.bit ? last : steps[31 - clz32(directions & ~last.bit)];
+        const step = directions & preferred.bit ? preferred : steps[31 - clz32(directions)];
         directions -= step.bit;
         let link = step.direction;
         let length = 1;
@@ -305,7 +211,7 @@ export class Search implements Trail {
             }
           } else if (step.sides) {
             length = scan(cells, marks, cell, step, step === homing && level < SCAN_MAX ? level : SCAN_MAX);
-            work -= 1 + ((length & Jump.StepsMask) >> 3);
+            work -= Work.Scan + (length & Jump.StepsMask);
           }
           if (length >= Jump.DeadEnd) continue;
           link += length << Link.JumpShift;
@@ -313,7 +219,7 @@ export class Search implements Trail {
 
         const nextCell = cell + step.stride * length;
         let next = nextCell;
-        let nextCost = cost + step.cost * (weighted ? cells[nextCell] & CellBits.WeightMask : length) * Link.Unit;
+        let nextCost = cost + step.labelCost * (weighted ? cells[nextCell] & CellBits.WeightMask : length);
         if (turnCost) {
           const heading = (state << (3 - headingBits)) & 7;
           const nextHeading = step.heading < 0 ? heading : step.heading;
@@ -323,11 +229,12 @@ export class Search implements Trail {
           link += heading << Link.HeadingShift;
         }
         if (nextCost >= labels[next]) continue;
-        work--;
+        work -= Work.Successor;
 
         let estimate: number;
         if (estimator) {
           estimate = estimator.estimateFrom(nextCell);
+          work -= Work.Estimator;
         } else {
           let farX = toGoalX - step.x * length;
           let farY = toGoalY - step.y * length;
@@ -347,38 +254,37 @@ export class Search implements Trail {
         }
 
         labels[next] = nextCost - (Link.Mask - Link.Open) + link;
-        const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
-        if (nextPriority <= priority && tieCount < TIES_MAX) ties[tieCount++] = next;
-        else if (nextPriority < ceiling && heapSize < heapCapacity) heapPush(heap, heapSize++, nextPriority + next);
-        else this.#drop(nextCost + estimate * Link.Unit);
+        nextCost += estimate * Link.Unit;
+        const nextPriority = (nextCost - floor) * keyScale;
+        if (heapSize === stackTop || nextPriority >= ceiling) {
+          if (nextCost < open.lowestDropped) open.lowestDropped = nextCost;
+        } else if (nextPriority > priority) {
+          heapPush(entries, heapSize++, nextPriority + next);
+        } else if (textbook) {
+          if (following >= 0) entries[--stackTop] = next;
+          else following = next;
+        } else {
+          // Nothing can be more promising, so the other directions wait. Most are never tried.
+          if (directions) entries[--stackTop] = directions * stateSpan + state;
+          following = next;
+          break;
+        }
       }
     }
 
-    this.#tieCount = tieCount;
-    this.#heapSize = heapSize;
-    this.#priority = priority;
+    open.heapSize = heapSize;
+    open.stackTop = stackTop;
+    open.following = following;
+    open.priority = priority;
     this.expanded = expanded;
-    return finished ? (work > 0 ? work : 0) : -1;
-  }
-
-  /** Every state reached so far. It is read from the labels, so a search pays nothing for being watched. */
-  visits(): Visit[] {
-    const visits: Visit[] = [];
-    for (let state = 0; state < this.#stateCount; state++) {
-      const label = this.labels[state] - this.#base;
-      if (label >= this.#labelSpan) continue;
-      const cell = state >> this.headingBits;
-      const length = this.jumping ? (label & Link.MoveMask) >> Link.JumpShift : 1;
-      const parent = cell === this.start ? NO_CELL : cell - this.steps[label & (this.jumping ? 7 : 31)].stride * length;
-      visits.push({ cell, open: (label & Link.Open) !== 0, cost: Math.floor(label / Link.Unit), parent });
-    }
-    return visits;
+    return -1;
   }
 
   #seed(heading: number, cost: number): void {
-    const state = ((this.start << 3) + heading) >> (3 - this.headingBits);
-    this.labels[state] = this.#base + cost * Link.Unit + Link.Open + heading;
-    this.#ties[this.#tieCount++] = state;
+    const { labels, open } = this;
+    const state = (this.start * 8 + heading) >> (3 - this.headingBits);
+    labels.values[state] = labels.base + cost * Link.Unit + Link.Open + heading;
+    open.entries[--open.stackTop] = state;
   }
 
   #turnCost(fromHeading: number, toHeading: number): number {
@@ -387,58 +293,14 @@ export class Search implements Trail {
   }
 
   /** The last turn may make a later arrival cheaper, so this only lowers the ceiling, which it returns. */
-  #reachGoal(state: number, labelCost: number): number {
-    const heading = (state << (3 - this.headingBits)) & 7;
-    const cost = (labelCost - Link.Mask - this.#base) / Link.Unit + this.#turnCost(heading, this.#finalHeading);
-    if (this.goal === NO_CELL || cost < this.cost) {
-      this.goal = state >> this.headingBits;
+  #arrive(state: number, cost: number): number {
+    const { headingBits, open } = this;
+    if (headingBits) cost += this.#turnCost((state << (3 - headingBits)) & 7, this.#finalHeading) * Link.Unit;
+    if (cost < this.#bound) {
       this.goalState = state;
-      this.cost = this.#wide ? cost : cost | 0;
-      this.#lowerCeiling();
+      this.cost = Math.floor((cost - this.labels.base) / Link.Unit);
+      open.lowerCeiling((this.#bound = cost));
     }
-    return this.#ceiling;
-  }
-
-  #drop(total: number): void {
-    if (total < this.#lowestDropped) this.#lowestDropped = total;
-  }
-
-  #lowerCeiling(): void {
-    if (this.goal === NO_CELL) return;
-    this.#ceiling = Math.min(this.#ceiling, (this.#goalLabel() - this.#floor) * (this.#stateSpan >> Link.Bits));
-  }
-
-  #goalLabel(): number {
-    return this.#base + this.cost * Link.Unit + Link.Mask;
-  }
-
-  #restartQueue(floor: number): void {
-    this.#heapSize = this.#tieCount = this.#priority = 0;
-    this.#floor = floor;
-    this.#ceiling = (this.#wide ? Number.MAX_SAFE_INTEGER : 0x7fffffff) - this.#stateSpan;
-    this.#lowestDropped = this.#base + this.#labelSpan;
-    this.#lowerCeiling();
-  }
-
-  /**
-   * A state that found the heap full, or whose F did not fit a key, stays open in its label. If one of them could
-   * still matter, a sweep over the labels expands them all. That is out of order, but a state that is reached more
-   * cheaply is opened again, so the result stays optimal.
-   */
-  #startSweep(): boolean {
-    const bound = this.goal === NO_CELL ? this.#base + this.#labelSpan : this.#goalLabel();
-    if (this.#lowestDropped >= bound) return false;
-    this.#restartQueue(this.#lowestDropped);
-    this.#unswept = this.#stateCount;
-    return true;
-  }
-
-  #sweep(): number {
-    const end = this.#base + this.#labelSpan;
-    for (let count = 0; count < SWEPT_PER_WORK && this.#unswept > 0; count++) {
-      const label = this.labels[--this.#unswept];
-      if (label < end && label & Link.Open) return this.#unswept;
-    }
-    return NO_STATE;
+    return open.ceiling;
   }
 }

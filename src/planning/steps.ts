@@ -9,6 +9,7 @@ import {
   STEP_Y,
 } from "../map/directions.js";
 import { Corners, type Grid, strideOf } from "../map/grid.js";
+import { Link } from "./labels.js";
 
 /** A grid to hold until there is a map. */
 export function emptyGrid(): Grid {
@@ -46,7 +47,8 @@ export class Step {
   // XS finds a field by walking the list, so the busiest come first.
   readonly bit: number;
   stride = 0;
-  readonly cost: number;
+  /** The step's cost as a label counts it. */
+  readonly labelCost: number;
   readonly x: number;
   readonly y: number;
   readonly direction: number;
@@ -63,7 +65,7 @@ export class Step {
 
   constructor(direction: number) {
     this.bit = 1 << direction;
-    this.cost = STEP_COST[direction];
+    this.labelCost = STEP_COST[direction] * Link.Unit;
     this.x = STEP_X[direction];
     this.y = STEP_Y[direction];
     this.direction = direction;
