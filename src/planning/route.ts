@@ -1,4 +1,4 @@
-import { CellBits, type Grid } from "../map/grid.js";
+import { CellBits } from "../map/grid.js";
 import { type Closures, Mark } from "./closures.js";
 import { Link } from "./labels.js";
 import type { Search } from "./search.js";

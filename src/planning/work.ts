@@ -2,22 +2,22 @@
 export const enum Work {
   /** One of the units that `Planner.advance` takes. */
   Unit = 10,
-  Begin = 70,
+  Begin = 90,
   BeginPerGoal = 5,
   /** How many labels are cleared for one. */
   LabelsCleared = 28,
   /** Taking a state and trying its steps: a few jumps, or up to eight single steps. */
   JumpingExpansion = 8,
   Expansion = 20,
-  /** Estimating and queuing a successor. */
-  Successor = 12,
-  /** An estimate for several goals or floors. */
-  Estimator = 10,
+  /** Estimating and queuing a successor, and the extra for an estimate of several goals or floors. */
+  Successor = 13,
+  Estimator = 9,
   /** Sinking a key through a heap of some tens of keys, and of some thousands. */
-  JumpingPop = 12,
+  JumpingPop = 14,
   Pop = 24,
+  /** A scan also costs one for each cell. */
   Scan = 4,
-  Disturbed = 32,
-  Link = 8,
-  Swap = 10,
+  Disturbed = 40,
+  Link = 7,
+  Swap = 11,
 }
