@@ -18,7 +18,7 @@ export function taskOf(json: string): Task {
   return { ...task, grid: { ...task.grid, cells: new Uint16Array(cells) }, index: index && new Uint8Array(index) };
 }
 
-export function measure(prepare: Prepare, task: Task): string {
+export function measure(prepare: Prepare, task: Task): XsMeasurement {
   const bytesBefore = liveBytes();
   const contender = prepare(task);
   const ramBytes = liveBytes() - bytesBefore;
@@ -41,5 +41,5 @@ export function measure(prepare: Prepare, task: Task): string {
     }
     return contender.waypoints();
   });
-  return JSON.stringify({ perQuery: total / routes.length, routes, ramBytes, allocatedBytes } satisfies XsMeasurement);
+  return { perQuery: total / routes.length, routes, ramBytes, allocatedBytes };
 }

@@ -11,5 +11,5 @@ export function choose(name: PeerName): void {
 }
 
 export function run(json: string): string {
-  return measure(PEERS[chosen], taskOf(json));
+  return JSON.stringify(measure(PEERS[chosen], taskOf(json)));
 }

@@ -1,13 +1,13 @@
 import { instructions } from "../../xs/globals.js";
 import { boardContender } from "../contenders/planner.js";
-import type { PlannerMeasurement, XsMeasurement } from "../task.js";
+import type { PlannerMeasurement } from "../task.js";
 import { measure, taskOf } from "./measure.js";
 
 export { receive } from "./measure.js";
 
 export function run(json: string): string {
   const task = taskOf(json);
-  const measurement = JSON.parse(measure(boardContender, task)) as XsMeasurement;
+  const measurement = measure(boardContender, task);
 
   // A second pass, so that reading the counter after each slice does not add to the first.
   const { begin, slice, planner } = boardContender(task);
