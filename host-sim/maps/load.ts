@@ -74,11 +74,11 @@ async function readMap(path: string, options: ReadOptions): Promise<FloorMap> {
   if (/\.(json|lif)$/i.test(path) || /^\s*(\{|\[[\s[]*")/.test(head)) {
     return (await import("./formats/json.js")).parseJson(text, path, options);
   }
-  const parse = announcedParser(text, path);
-  if (parse) return parse(text, path, options);
   if (/\.ya?ml$/i.test(path) || (/^image ?:/im.test(head) && /^resolution ?:/im.test(head))) {
     return (await import("./formats/ros.js")).loadRos(text, path, options);
   }
+  const parse = announcedParser(text, path);
+  if (parse) return parse(text, path, options);
   const delimiter = delimiterOf(head);
   if (delimiter) return (await import("./formats/table.js")).parseTable(text, path, delimiter, options);
   return parsePlainText(text, path, options);

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { writeAgv } from "../../host-sim/maps/formats/agv-writer.js";
 import { parseMap } from "../../host-sim/maps/parse.js";
@@ -103,6 +105,12 @@ test.each([
   ["moves 26\ngrid\n>.", /a volume/],
 ])("%j is refused with its place and cause", (body, message) => {
   expect(() => agv(body)).toThrow(message);
+});
+
+test("the manual's examples are valid", () => {
+  const manual = readFileSync(join(__dirname, "../../docs/maps.md"), "utf8");
+  const examples = [...manual.matchAll(/```\n(?:agv-map 1\n|(?=tape))([^`]*)/g)].map(([, body]) => agv(body));
+  expect(examples.map(({ width, height }) => `${width}x${height}`)).toEqual(["7x5", "4x2"]);
 });
 
 test("a later version is refused", () => {

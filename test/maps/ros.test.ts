@@ -58,6 +58,7 @@ test("the top of the picture is the far side of the world, in the planner, the d
 test.each<[Fields, number[], string]>([
   [{ negate: 1 }, [0, 50, 255], ".##"],
   [{ negate: "true" }, [0, 49, 255], "..#"],
+  [{ origin: "\n  [1, 1, 0]" }, [254, 0], ".#"],
   [{ free_thresh: 0.2 }, [204, 203], ".#"],
   [{ mode: "Scale", free_thresh: 0, occupied_thresh: 1 }, [255, 127, 0], ".5#"],
   [{ mode: "raw", negate: 1 }, [0, 25, 70, 100, 255], ".3###"],

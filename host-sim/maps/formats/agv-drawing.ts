@@ -56,7 +56,7 @@ const oneWay = (heading: Direction): Lane[] => [[-STEP_X[heading], -STEP_Y[headi
 const bothWays = (heading: Direction): Lane[] => [...oneWay(heading), ...oneWay(OPPOSITE[heading])];
 
 /** The marks that may stand between two columns, between two rows, and between four cells. */
-const MARKS: readonly Record<string, Lane[] | undefined>[] = [
+const MARKS: readonly Record<string, Lane[]>[] = [
   { " ": [], "-": bothWays(Direction.E), ">": oneWay(Direction.E), "<": oneWay(Direction.W) },
   { " ": [], "|": bothWays(Direction.N), "^": oneWay(Direction.N), v: oneWay(Direction.S) },
   {
@@ -70,7 +70,7 @@ const MARKS: readonly Record<string, Lane[] | undefined>[] = [
     "↘": oneWay(Direction.SE),
   },
 ];
-const marksAt = (column: number, row: number): (typeof MARKS)[number] => MARKS[(column & 1) + 2 * (row & 1) - 1];
+const gapKindOf = (column: number, row: number): number => (column & 1) + 2 * (row & 1) - 1;
 
 /** Cells stand at even rows and columns, and the marks of the lanes between them. */
 export function readTape(heading: Line, lines: readonly Line[]): Drawing {
@@ -94,8 +94,8 @@ export function readTape(heading: Line, lines: readonly Line[]): Drawing {
       }
       // Walls read better when they are drawn solid.
       if (char === "#") continue;
-      const marks = marksAt(column, row);
-      const drawn = marks[char.toLowerCase()];
+      const marks = MARKS[gapKindOf(column, row)];
+      const drawn: Lane[] | undefined = marks[char.toLowerCase()];
       if (!drawn) {
         const choices = Object.keys(marks).join(" ").trim();
         fail(spotOf(column, row), `a lane belongs here (${choices} or a space), not ${quote(char)}`);
@@ -124,6 +124,21 @@ export function drawGrid({ width, height, weights }: FloorMap, z: number): strin
   });
 }
 
+/** For each kind of gap, the lanes that may cross it, and for each set of them the mark that shows the most. */
+const MARK_TABLES = MARKS.map((marks) => {
+  const possible = Object.values(marks).flatMap((lanes) => (lanes.length === 1 ? lanes : []));
+  const setOf = (lanes: Lane[]): number =>
+    lanes.reduce((set, lane) => set | (1 << possible.findIndex((other) => other[2] === lane[2])), 0);
+  const fullestFirst = Object.entries(marks)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([mark, lanes]) => ({ mark, shown: setOf(lanes) }));
+  const choices = Array.from(
+    { length: 1 << possible.length },
+    (_, laid) => fullestFirst.filter(({ shown }) => (shown & laid) === shown)[0],
+  );
+  return { possible, choices };
+});
+
 /** The drawing, and the cells with a lane that no single mark can show: a one-way diagonal that crosses another. */
 export function drawTape(map: FloorMap, lanes: Uint8Array, z: number): { rows: string[]; undrawn: Set<number> } {
   const { width, height, weights } = map;
@@ -132,17 +147,13 @@ export function drawTape(map: FloorMap, lanes: Uint8Array, z: number): { rows: s
 
   const charAt = (column: number, row: number): string => {
     if (column % 2 === 0 && row % 2 === 0) return "#+23456789"[weights[cellAt(column, row)]];
-    const marks = Object.entries(marksAt(column, row)) as [string, Lane[]][];
-    const sourceOf = ([fromX, fromY]: Lane): number => cellAt(column + fromX, row + fromY);
-    const isLaid = (lane: Lane): boolean => ((lanes[sourceOf(lane)] >> lane[2]) & 1) === 1;
-    const [mark, drawn] = marks
-      .filter(([, shown]) => shown.every(isLaid))
-      .reduce((best, next) => (next[1].length > best[1].length ? next : best));
-    const possible = marks.flatMap(([, shown]) => shown);
-    for (const lane of possible) {
-      if (isLaid(lane) && !drawn.some((shown) => shown[2] === lane[2])) undrawn.add(sourceOf(lane));
-    }
-    return possible.every((lane) => weights[sourceOf(lane)] === 0) ? "#" : mark;
+    const { possible, choices } = MARK_TABLES[gapKindOf(column, row)];
+    const sources = possible.map(([fromX, fromY]) => cellAt(column + fromX, row + fromY));
+    if (sources.every((cell) => weights[cell] === 0)) return "#";
+    const laid = possible.reduce((set, lane, index) => set | (((lanes[sources[index]] >> lane[2]) & 1) << index), 0);
+    const { mark, shown } = choices[laid];
+    sources.forEach((cell, index) => (laid & ~shown & (1 << index)) !== 0 && undrawn.add(cell));
+    return mark;
   };
 
   const rows = Array.from({ length: 2 * height - 1 }, (_, row) =>

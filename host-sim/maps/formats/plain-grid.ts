@@ -2,8 +2,9 @@
 import { WEIGHT_MAX } from "../../../src/map/grid.js";
 import { DEFAULT_CELL_MM, floorMap, type FloorMap, type Point } from "../floor-map.js";
 import { ALL_HEADINGS, withoutDeadLanes } from "../lanes.js";
-import { checkSize, fail, LETTERS, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
+import { checkSize, fail, quote, type ReadOptions, SIDE_MAX, type Spot } from "../reading.js";
 import { numberOf, Sign, signOf, signOfChar } from "./symbols.js";
+import { type Title, titleOf } from "./titles.js";
 
 /** One character for each cell, or one string. */
 export type Cells = string | readonly string[];
@@ -15,19 +16,15 @@ interface Row {
 }
 
 const TITLE_LINES_MAX = 100;
-const WORDY = new RegExp(`[${LETTERS}=*/%-]`);
 
 export const EMPTY_CELL = "this cell is empty; write . for floor or # for a wall";
-
-/** Digits and letters also turn up in titles, but these hardly do. */
-const isDrawn = (sign: number): boolean => sign === Sign.Floor || sign === Sign.Wall || (sign & Sign.Arrows) !== 0;
 
 export class PlainGrid {
   readonly #name: string;
   readonly #options: ReadOptions;
   readonly #rows: Row[] = [];
   /** What stood above the grid, each with the error to raise if it proves to be a mistyped first row. */
-  readonly #titles: { width: number; looksLikeCells: boolean; refuse: () => never }[] = [];
+  readonly #titles: (Title & { refuse: () => never })[] = [];
   /** Where each sign but the arrows first appears. */
   readonly #firsts: (Spot | undefined)[] = [];
   #hasArrows = false;
@@ -51,17 +48,8 @@ export class PlainGrid {
     const unknown = signs.indexOf(Sign.Unknown);
     if (unknown >= 0) {
       const refuse = (): never => fail(spotOf(unknown), whyUnknown(cells[unknown]));
-      const unknowns = Array.from(cells).filter((_, x) => signs[x] === Sign.Unknown);
-      const hasWords = unknowns.some((cell) => WORDY.test(cell) && numberOf(cell) === undefined);
-      const isMostlyDrawn = signs.filter(isDrawn).length * 2 > signs.length;
-      if (!mayBeTitle || !this.isEmpty || !hasWords || isMostlyDrawn || this.#titles.length === TITLE_LINES_MAX)
-        refuse();
-      const isOneSymbol = unknowns.every((cell) => cell === unknowns[0] && cell.length === 1);
-      this.#titles.push({
-        width: cells.length,
-        looksLikeCells: isOneSymbol || unknowns.length * 2 <= cells.length,
-        refuse,
-      });
+      const title = mayBeTitle && this.isEmpty && this.#titles.length < TITLE_LINES_MAX && titleOf(cells, signs);
+      this.#titles.push({ ...(title || refuse()), refuse });
       return;
     }
     this.#checkWidth(signs.length, spotOf);
@@ -72,10 +60,10 @@ export class PlainGrid {
   #checkWidth(width: number, spotOf: Row["spotOf"]): void {
     const first = this.#rows.at(0);
     if (!first) {
-      this.#titles.findLast((title) => title.looksLikeCells && title.width === width)?.refuse();
+      this.#titles.findLast(({ rowWidths }) => rowWidths.includes(width))?.refuse();
     } else if (width !== first.signs.length) {
-      const cause = `this row has ${width} cells and the first has ${first.signs.length}; make every row equally long`;
-      fail(spotOf(Math.min(width, first.signs.length)), cause);
+      const cause = `this row has ${width} cells and the first has ${first.signs.length}`;
+      fail(spotOf(Math.min(width, first.signs.length)), `${cause}; give every cell a symbol, such as . for floor`);
     }
     checkSize({ name: this.#name }, width, this.#rows.length + 1);
   }
@@ -93,7 +81,7 @@ export class PlainGrid {
   finish(): FloorMap {
     const rows = this.#rows;
     if (rows.length === 0) {
-      this.#titles.find((title) => title.looksLikeCells)?.refuse();
+      this.#titles.find(({ rowWidths }) => rowWidths.length > 0)?.refuse();
       fail({ name: this.#name }, "no grid found; draw rows of . for floor and # for walls");
     }
     this.#refuseLabels();
@@ -134,11 +122,12 @@ export class PlainGrid {
 
   #weightBySign(): number[] {
     const firsts = this.#firsts;
-    const zeroIsFree = firsts[0] !== undefined && this.#zeroIsFree(firsts[0]);
+    const { zero } = this.#options;
+    const zeroIsFree = zero ? zero === "free" : firsts[0] !== undefined && this.#zeroIsFree(firsts[0]);
     const occupied = firsts[Sign.Occupied];
     if (occupied && !zeroIsFree) fail(occupied, `a weight must be a whole number from 1 to ${WEIGHT_MAX}`);
     const one = firsts[1];
-    if (one && firsts[Sign.Floor] && !firsts[0] && !this.#hasWalls && !this.#hasWeights && !this.#hasArrows) {
+    if (one && !zero && firsts[Sign.Floor] && !firsts[0] && !this.#hasWalls && !this.#hasWeights && !this.#hasArrows) {
       fail(one, "among dots, 1 may be a wall or a weight; write # for a wall and . for plain floor");
     }
     const digits = Array.from({ length: WEIGHT_MAX + 1 }, (_, digit) => (zeroIsFree ? Number(digit === 0) : digit));
@@ -155,7 +144,6 @@ export class PlainGrid {
 
   #zeroIsFree(zero: Spot): boolean {
     const firsts = this.#firsts;
-    if (this.#options.zero) return this.#options.zero === "free";
     if (firsts[Sign.Floor]) return false;
     const hasOnes = firsts[1] !== undefined;
     if (!this.#hasWeights && !this.#hasArrows && !(hasOnes && this.#hasWalls)) return true;
