@@ -15,6 +15,9 @@ export const LINE_SENSORS_MAX = 8;
 /** The ESP32's UART FIFO, which is the only serial buffer. A line and its line feed fit in it. */
 export const LINE_BYTES_MAX = 128;
 
+/** How long a program that supervises the vehicle may be silent before the vehicle stops. */
+export const SILENCE_MAX_MS = 500;
+
 export const FLASH_BLOCK_BYTES = 4_096;
 /** The size of the `agv` data partition. */
 export const FLASH_BYTES = 0x100000;

@@ -1,0 +1,69 @@
+/** Commands that write and read stored items. Flash stalls the CPU, so it is written only at rest. */
+import { NO_CELL } from "../map/grid.js";
+import { Verdict } from "../map/image.js";
+import { EventKind } from "../navigation/event-log.js";
+import { Begin, CHUNK_BYTES, Commit, Get, Put, Stored } from "../protocol/messages.js";
+import { Refusal } from "../protocol/refusals.js";
+import { Item } from "../storage/storage.js";
+import type { Core } from "./core.js";
+
+export function serveStorage(core: Core): void {
+  const { dispatcher, chart, storage } = core;
+  const { stores } = storage;
+  let item = Item.Map;
+
+  dispatcher.on(Put, (args) => {
+    const store = stores[item];
+    const refusal = core.needRest();
+    if (refusal) return refusal;
+    if (args.offset !== store.writtenBytes || args.offset + args.data > store.pendingBytes) return Refusal.OutOfOrder;
+    store.append(dispatcher.payload.bytes, args.data);
+    if (item === Item.Map && store.pendingIsWhole) chart.stageMap();
+    return Refusal.None;
+  });
+
+  dispatcher.on(Begin, (args) => {
+    const refusal = chart.loading ? Refusal.Loading : core.needRest();
+    if (refusal) return refusal;
+    if (args.bytes > stores[args.item].capacityBytes) return Refusal.TooBig;
+    stores[item].abandon();
+    chart.staged = Verdict.Invalid;
+    item = args.item;
+    stores[item].begin(args.bytes, args.checksum, item === Item.Index ? storage.map.checksum : 0);
+    return Refusal.None;
+  });
+
+  dispatcher.on(Commit, (_, reply) => {
+    const store = stores[item];
+    const refusal = core.needRest();
+    if (refusal) return refusal;
+    if (store.writtenBytes !== store.pendingBytes) return Refusal.OutOfOrder;
+    if (!store.pendingIsWhole) return Refusal.BadChecksum;
+    if (item === Item.Map && chart.staged === Verdict.Invalid) return Refusal.BadMap;
+    reply.done = +(item !== Item.Map || chart.staged === Verdict.Valid);
+    if (reply.done === 0) return Refusal.None;
+
+    store.commit();
+    if (item === Item.Index) chart.adoptIndex();
+    if (item === Item.Map) {
+      chart.adoptMap();
+      core.navigator.changeMap();
+    }
+    core.log.record(EventKind.Stored, NO_CELL, item, store.checksum);
+    return Refusal.None;
+  });
+
+  dispatcher.on(Stored, (args, reply) => {
+    const store = stores[args.item];
+    reply.state = store.state;
+    reply.bytes = store.byteLength;
+    reply.checksum = store.checksum;
+    reply.capacity = store.capacityBytes;
+    return Refusal.None;
+  });
+
+  dispatcher.on(Get, (args, reply) => {
+    reply.data = stores[args.item].read(args.offset, dispatcher.payload.bytes, CHUNK_BYTES);
+    return Refusal.None;
+  });
+}

@@ -1,0 +1,56 @@
+import { BatteryGauge } from "../safety/battery-gauge.js";
+import type { Senses } from "../safety/senses.js";
+import type { VehicleSettings } from "../settings/vehicle-settings.js";
+import { Drive } from "./drive.js";
+import { LanePose } from "./lane-pose.js";
+import { LineBar } from "./line-bar.js";
+import { LineTracker } from "./line-tracker.js";
+import { Mover } from "./mover.js";
+import { type SpeedCap, speedCapOf } from "./speed-cap.js";
+
+/** The vehicle below the level of the map: what it feels, and the moves that it can make. */
+export class Body {
+  readonly settings: VehicleSettings;
+  readonly senses: Senses;
+  readonly speedCap: SpeedCap;
+  readonly followsLine: boolean;
+  readonly battery: BatteryGauge;
+  readonly drive: Drive;
+  readonly bar: LineBar;
+  readonly pose: LanePose;
+  readonly tracker: LineTracker;
+  readonly mover: Mover;
+  #fresh = true;
+
+  constructor(settings: VehicleSettings, senses: Senses) {
+    this.settings = settings;
+    this.senses = senses;
+    this.speedCap = speedCapOf(settings, senses.hasTagReader);
+    this.followsLine = settings.guidance === "line";
+    this.battery = new BatteryGauge(settings);
+    this.drive = new Drive(settings, this.battery);
+    this.bar = new LineBar(settings, senses.lineLevels.length);
+    this.pose = new LanePose(settings.sensorAheadMm);
+    this.tracker = new LineTracker(this.bar, this.pose, this.drive);
+    this.mover = new Mover(settings, this.drive, this.pose);
+  }
+
+  /** Takes the next senses as the first, since they come from somewhere else than the last did. */
+  startAfresh(): void {
+    this.#fresh = true;
+  }
+
+  /** Takes in the senses of a tick that lasted `tickMs`. */
+  feel(tickMs: number): void {
+    const { senses, drive } = this;
+    if (this.#fresh) {
+      this.#fresh = false;
+      this.battery.millivolts = senses.batteryMv;
+      drive.rebase(senses);
+    }
+    this.battery.update(senses.batteryMv);
+    drive.sense(senses, tickMs);
+    this.pose.advance(drive.forwardMm, drive.turnedRad);
+    if (this.followsLine) this.bar.read(senses.lineLevels);
+  }
+}

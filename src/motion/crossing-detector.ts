@@ -1,0 +1,59 @@
+const WIDTH_SLACK_MM = 14;
+
+/**
+ * Finds the middle of a junction from where the bar first and last saw tape on both sides. A plain cross is one
+ * tape wide. Diagonals widen it, and can make it flicker, so flickers within one junction's length count as one.
+ */
+export class CrossingDetector {
+  /** How far from its centre a junction can reach the wing sensors. */
+  readonly reachMm: number;
+  /** The middle of the mark just found, in the coordinate given to `update()`. */
+  middleMm = 0;
+  /** Not 0 when that mark had diagonals on one side only: the centre is then this far before or after the middle. */
+  doubtMm = 0;
+
+  readonly #tapeWidthMm: number;
+  readonly #lopsidedMm: number;
+  readonly #gapMaxMm: number;
+  #inMark = false;
+  #firstMm = 0;
+  #lastMm = 0;
+
+  constructor(tapeWidthMm: number, wingMm: number) {
+    const diagonalHalfMm = tapeWidthMm * Math.SQRT1_2;
+    this.#tapeWidthMm = tapeWidthMm;
+    this.reachMm = wingMm + diagonalHalfMm;
+    this.#lopsidedMm = this.reachMm - tapeWidthMm / 2;
+    this.#gapMaxMm = 2 * (wingMm - diagonalHalfMm) + WIDTH_SLACK_MM;
+  }
+
+  reset(): void {
+    this.#inMark = false;
+  }
+
+  /** Returns true once for each junction, when the bar at `barMm` has left it. */
+  update(crossing: boolean, barMm: number): boolean {
+    if (crossing) {
+      if (!this.#inMark) this.#firstMm = barMm;
+      this.#inMark = true;
+      this.#lastMm = barMm;
+      return false;
+    }
+    if (!this.#inMark) return false;
+    const widthMm = this.#lastMm - this.#firstMm;
+    const wholeStar = widthMm > this.#tapeWidthMm + this.#lopsidedMm * 1.5;
+    return (wholeStar || barMm - this.#lastMm > this.#gapMaxMm) && this.finish();
+  }
+
+  /** Ends the mark under way, if any. Returns true if it could be a junction. */
+  finish(): boolean {
+    if (!this.#inMark) return false;
+    this.#inMark = false;
+    const widthMm = this.#lastMm - this.#firstMm;
+    const extraMm = widthMm - this.#tapeWidthMm;
+    const lopsidedMm = this.#lopsidedMm;
+    this.middleMm = (this.#firstMm + this.#lastMm) * 0.5;
+    this.doubtMm = extraMm > lopsidedMm * 0.4 && extraMm < lopsidedMm * 1.4 ? lopsidedMm * 0.5 : 0;
+    return widthMm < this.reachMm * 2 + WIDTH_SLACK_MM;
+  }
+}

@@ -1,0 +1,97 @@
+import type { BatteryGauge } from "../safety/battery-gauge.js";
+import { Fault } from "../safety/faults.js";
+import type { Senses } from "../safety/senses.js";
+import type { VehicleSettings } from "../settings/vehicle-settings.js";
+import { Wheel } from "./wheel.js";
+
+const STILL_MM_PER_S = 8;
+const STILL_TICKS = 5;
+
+/** The two wheels as one differential drive: it measures the body's motion and turns a wanted motion into efforts. */
+export class Drive {
+  /** The length of the last tick, and the body's motion in it. Turns to the left are positive. */
+  tickS = 0;
+  forwardMm = 0;
+  turnedRad = 0;
+  odometerMm = 0;
+
+  /** What is wanted of the motors. Without a call in this tick to power them, they rest. */
+  powered = false;
+  leftEffort = 0;
+  rightEffort = 0;
+
+  readonly #left: Wheel;
+  readonly #right: Wheel;
+  readonly #battery: BatteryGauge;
+  readonly #radPerMm: number;
+  #ticksPerS = 0;
+  #stillTicks = STILL_TICKS;
+
+  constructor(settings: VehicleSettings, battery: BatteryGauge) {
+    const leftDiameterMm = (2 * settings.wheelDiameterMm) / (1 + settings.wheelRatio);
+    this.#left = new Wheel(settings, leftDiameterMm);
+    this.#right = new Wheel(settings, leftDiameterMm * settings.wheelRatio);
+    this.#battery = battery;
+    this.#radPerMm = 1 / settings.trackMm;
+  }
+
+  get speedMmPerS(): number {
+    return (this.#left.speedMmPerS + this.#right.speedMmPerS) * 0.5;
+  }
+
+  /** Unpowered, and no longer rolling. */
+  get still(): boolean {
+    return !this.powered && this.#stillTicks >= STILL_TICKS;
+  }
+
+  get fault(): Fault {
+    return this.#left.fault === Fault.None ? this.#right.fault : this.#left.fault;
+  }
+
+  rebase(senses: Senses): void {
+    this.#left.rebase(senses.leftCount);
+    this.#right.rebase(senses.rightCount);
+  }
+
+  sense(senses: Senses, tickMs: number): void {
+    const left = this.#left;
+    const right = this.#right;
+    const ticksPerS = 1000 / tickMs;
+    this.#ticksPerS = ticksPerS;
+    this.tickS = tickMs * 0.001;
+    left.sense(senses.leftCount, ticksPerS);
+    right.sense(senses.rightCount, ticksPerS);
+    this.forwardMm = (left.rolledMm + right.rolledMm) * 0.5;
+    this.turnedRad = (right.rolledMm - left.rolledMm) * this.#radPerMm;
+    this.odometerMm += this.forwardMm;
+
+    if (this.powered) {
+      this.powered = false;
+      this.#stillTicks = 0;
+      return;
+    }
+    left.release();
+    right.release();
+    const rolling = Math.abs(left.speedMmPerS) + Math.abs(right.speedMmPerS) > STILL_MM_PER_S;
+    if (rolling) this.#stillTicks = 0;
+    else if (this.#stillTicks < STILL_TICKS) this.#stillTicks++;
+  }
+
+  /** `turnMmPerS` is added to the right wheel's speed and taken from the left's. */
+  move(forwardMmPerS: number, turnMmPerS: number): void {
+    const tickS = this.tickS;
+    const ticksPerS = this.#ticksPerS;
+    const effortScale = this.#battery.effortScale;
+    this.push(
+      this.#left.effortFor(forwardMmPerS - turnMmPerS, tickS, ticksPerS, effortScale),
+      this.#right.effortFor(forwardMmPerS + turnMmPerS, tickS, ticksPerS, effortScale),
+    );
+  }
+
+  /** Bypasses the speed loops, which cannot be trusted until the wiring has been tested. */
+  push(leftEffort: number, rightEffort: number): void {
+    this.powered = true;
+    this.leftEffort = leftEffort;
+    this.rightEffort = rightEffort;
+  }
+}

@@ -1,0 +1,80 @@
+export const EIGHTH_TURN_RAD = Math.PI / 4;
+
+/** A little past half-way, so that the heading does not flicker. */
+const SKEW_MAX_RAD = EIGHTH_TURN_RAD * 0.55;
+/** tan 22.5°, where one heading's sector meets the next. */
+const SECTOR_EDGE = Math.SQRT2 - 1;
+/** The distance over which the line sensors overrule odometry. */
+const TRUST_LENGTH_MM = 50;
+const SURPRISE_MAX_MM = 10;
+
+/**
+ * Where the axle is relative to one cell's centre, seen along the nearest of the eight headings. The skew stays
+ * small, so no trigonometry is needed. Odometry carries the pose; the line corrects it wherever it can be trusted.
+ */
+export class LanePose {
+  heading = 0;
+  /** Negative before the centre. */
+  alongMm = 0;
+  /** To the left of the lane. */
+  lateralMm = 0;
+  /** To the left of the heading. */
+  skewRad = 0;
+
+  readonly #sensorAheadMm: number;
+  readonly #lateralGain: number;
+  readonly #skewGain: number;
+
+  constructor(sensorAheadMm: number) {
+    this.#sensorAheadMm = sensorAheadMm;
+    // These put both poles of the observer at 1 / TRUST_LENGTH_MM.
+    this.#skewGain = 1 / TRUST_LENGTH_MM ** 2;
+    this.#lateralGain = 2 / TRUST_LENGTH_MM - sensorAheadMm * this.#skewGain;
+  }
+
+  reset(heading: number): void {
+    this.heading = heading;
+    this.alongMm = this.lateralMm = this.skewRad = 0;
+  }
+
+  advance(forwardMm: number, turnedRad: number): void {
+    const meanSkewRad = this.skewRad + turnedRad * 0.5;
+    this.alongMm += forwardMm * (1 - meanSkewRad * meanSkewRad * 0.5);
+    this.lateralMm += forwardMm * meanSkewRad;
+    const skewRad = (this.skewRad += turnedRad);
+    if (skewRad > SKEW_MAX_RAD) this.#rotate(1);
+    else if (skewRad < -SKEW_MAX_RAD) this.#rotate(-1);
+  }
+
+  /** Weighs in a sighting of the line by the distance travelled, so the result does not depend on speed. */
+  seeLine(barOffsetMm: number, forwardMm: number): void {
+    let surpriseMm = barOffsetMm - this.lateralMm - this.skewRad * this.#sensorAheadMm;
+    if (surpriseMm > SURPRISE_MAX_MM) surpriseMm = SURPRISE_MAX_MM;
+    else if (surpriseMm < -SURPRISE_MAX_MM) surpriseMm = -SURPRISE_MAX_MM;
+    const evidence = surpriseMm * forwardMm;
+    this.lateralMm += evidence * this.#lateralGain;
+    this.skewRad += evidence * this.#skewGain;
+  }
+
+  isWithin(radiusMm: number): boolean {
+    return this.alongMm * this.alongMm + this.lateralMm * this.lateralMm <= radiusMm * radiusMm;
+  }
+
+  /** The heading that points most nearly at the cell's centre. */
+  headingToCentre(): number {
+    const aheadMm = -this.alongMm;
+    const asideMm = Math.abs(this.lateralMm);
+    let eighths = aheadMm > 0 ? 1 : 3;
+    if (asideMm <= Math.abs(aheadMm) * SECTOR_EDGE) eighths = aheadMm > 0 ? 0 : 4;
+    else if (Math.abs(aheadMm) <= asideMm * SECTOR_EDGE) eighths = 2;
+    return (this.heading + (this.lateralMm < 0 ? eighths : -eighths)) & 7;
+  }
+
+  #rotate(leftEighths: number): void {
+    const { alongMm, lateralMm } = this;
+    this.alongMm = (alongMm + leftEighths * lateralMm) * Math.SQRT1_2;
+    this.lateralMm = (lateralMm - leftEighths * alongMm) * Math.SQRT1_2;
+    this.skewRad -= leftEighths * EIGHTH_TURN_RAD;
+    this.heading = (this.heading + leftEighths) & 7;
+  }
+}

@@ -1,0 +1,83 @@
+import { EFFORT_MAX } from "../base/ports.js";
+import { Fault } from "../safety/faults.js";
+import type { VehicleSettings } from "../settings/vehicle-settings.js";
+
+/** The furthest that the speed loop lets a wheel fall behind. One that is this far behind and still slow is stalled. */
+const LAG_MAX_MM = 15;
+const STALLED_SPEED_SHARE = 0.3;
+const REVERSED_LAG_MM = 6;
+const REVERSED_MM_PER_S = 50;
+
+/** One wheel's odometry and speed loop. */
+export class Wheel {
+  /** Travel in the last tick. */
+  rolledMm = 0;
+  speedMmPerS = 0;
+  fault = Fault.None;
+
+  readonly #mmPerCount: number;
+  readonly #motorLagS: number;
+  readonly #speedGain: number;
+  readonly #lagGainPerS: number;
+  readonly #deadBandEffort: number;
+  readonly #effortPerMmPerS: number;
+  #count = 0;
+  #targetMmPerS = 0;
+  #lagMm = 0;
+
+  constructor(settings: VehicleSettings, diameterMm: number) {
+    this.#mmPerCount = (Math.PI * diameterMm) / settings.countsPerTurn;
+    this.#motorLagS = settings.motorLagMs / 1000;
+    this.#speedGain = settings.speedGain;
+    this.#lagGainPerS = settings.lagGainPerS;
+    this.#deadBandEffort = (EFFORT_MAX * settings.deadBandPercent) / 100;
+    this.#effortPerMmPerS = (EFFORT_MAX - this.#deadBandEffort) / settings.topSpeedMmPerS;
+  }
+
+  /** Takes `count` as the encoder's present value, without having moved. */
+  rebase(count: number): void {
+    this.#count = count;
+  }
+
+  sense(count: number, ticksPerS: number): void {
+    const rolledMm = ((count - this.#count) | 0) * this.#mmPerCount;
+    this.#count = count;
+    this.rolledMm = rolledMm;
+    this.speedMmPerS = (this.speedMmPerS + rolledMm * ticksPerS) * 0.5;
+  }
+
+  /** The effort that the motor's model calls for, corrected by the speed error and the distance fallen behind. */
+  effortFor(targetMmPerS: number, tickS: number, ticksPerS: number, effortScale: number): number {
+    const speedMmPerS = this.speedMmPerS;
+    const previousMmPerS = this.#targetMmPerS;
+    let lagMm = this.#lagMm + previousMmPerS * tickS - this.rolledMm;
+    if (lagMm > REVERSED_LAG_MM || lagMm < -REVERSED_LAG_MM) lagMm = this.#judgeLag(lagMm);
+    this.#lagMm = lagMm;
+    this.#targetMmPerS = targetMmPerS;
+
+    const pushMmPerS =
+      targetMmPerS +
+      (targetMmPerS - previousMmPerS) * ticksPerS * this.#motorLagS +
+      (previousMmPerS - speedMmPerS) * this.#speedGain +
+      lagMm * this.#lagGainPerS;
+    const deadBand = pushMmPerS < 0 ? -this.#deadBandEffort : this.#deadBandEffort;
+    const effort = ((pushMmPerS * this.#effortPerMmPerS + deadBand) * effortScale) | 0;
+    return effort > EFFORT_MAX ? EFFORT_MAX : effort < -EFFORT_MAX ? -EFFORT_MAX : effort;
+  }
+
+  release(): void {
+    this.#targetMmPerS = this.#lagMm = 0;
+    this.fault = Fault.None;
+  }
+
+  /** Tells a wheel that is merely behind from one that is stuck or wired backwards, and returns the lag to keep. */
+  #judgeLag(lagMm: number): number {
+    const sign = lagMm < 0 ? -1 : 1;
+    const speedMmPerS = this.speedMmPerS * sign;
+    const targetMmPerS = this.#targetMmPerS * sign;
+    if (targetMmPerS > 0 && speedMmPerS < -REVERSED_MM_PER_S) this.fault = Fault.WheelReversed;
+    if (lagMm * sign < LAG_MAX_MM) return lagMm;
+    if (this.fault === Fault.None && speedMmPerS < targetMmPerS * STALLED_SPEED_SHARE) this.fault = Fault.Stall;
+    return LAG_MAX_MM * sign;
+  }
+}

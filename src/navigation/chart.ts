@@ -1,0 +1,93 @@
+import { NO_CELL } from "../map/grid.js";
+import { MapImage, Verdict } from "../map/image.js";
+import { exceededLimit, PlannerLimit } from "../planning/capacity.js";
+import { type Planner, SearchStatus } from "../planning/planner.js";
+import { RouteIndex } from "../planning/route-index.js";
+import type { Storage } from "../storage/storage.js";
+import { StoreState } from "../storage/store.js";
+
+/** What one unit of work, about 10,000 instructions, can checksum. */
+const BYTES_PER_WORK = 5;
+
+/** Keeps the planner on the stored map and index, read in place from flash, and shares out the spare time of a tick. */
+export class Chart {
+  /** Has no cells until a map is stored and checked. */
+  map: MapImage;
+  indexed = false;
+  /** Whether the map in the spare slot may be committed. */
+  staged = Verdict.Invalid;
+  /** Where the last search started, and in how many ticks it was given work. */
+  searchStart = NO_CELL;
+  searchSlices = 0;
+
+  readonly #storage: Storage;
+  readonly #planner: Planner;
+  readonly #maps: readonly MapImage[];
+  readonly #indexes: readonly RouteIndex[];
+
+  constructor(storage: Storage, planner: Planner) {
+    this.#storage = storage;
+    this.#planner = planner;
+    this.#maps = [0, 1].map((slot) => new MapImage(storage.contents, storage.map.offsetOf(slot)));
+    this.#indexes = [0, 1].map((slot) => new RouteIndex(storage.contents, storage.index.offsetOf(slot)));
+    this.map = this.#maps[storage.map.slot];
+  }
+
+  get hasMap(): boolean {
+    return this.map.width > 0;
+  }
+
+  /** True from boot until the stored map has been checked. */
+  get loading(): boolean {
+    return this.#storage.map.state === StoreState.Checking;
+  }
+
+  /** Starts a search for the planner's goals, which `advance` carries on. */
+  search(start: number, heading: number, finalHeading: number): void {
+    this.searchStart = start;
+    this.searchSlices = 0;
+    this.#planner.begin(start, heading, finalHeading);
+  }
+
+  /** Goes on with the search, or else with whichever check is outstanding. */
+  advance(work: number): void {
+    const { map, index } = this.#storage;
+    if (this.#planner.status === SearchStatus.Searching) {
+      this.searchSlices++;
+      this.#planner.advance(work);
+    } else if (this.loading) {
+      map.check(work * BYTES_PER_WORK);
+      if (map.state === StoreState.Ready) this.adoptMap();
+    } else if (this.staged === Verdict.Pending) {
+      this.staged = this.#maps[1 - map.slot].verify(work);
+    } else if (index.state === StoreState.Checking) {
+      index.check(work * BYTES_PER_WORK);
+      this.adoptIndex();
+    }
+  }
+
+  /** Starts checking the map that has just been written to the spare slot. */
+  stageMap(): void {
+    const store = this.#storage.map;
+    const map = this.#maps[1 - store.slot];
+    const fits = map.open(store.pendingBytes) && exceededLimit(map) === PlannerLimit.None;
+    this.staged = fits ? Verdict.Pending : Verdict.Invalid;
+  }
+
+  adoptMap(): void {
+    const store = this.#storage.map;
+    const map = (this.map = this.#maps[store.slot]);
+    map.open(store.byteLength);
+    if (!this.#planner.load(map)) map.close();
+    this.staged = Verdict.Invalid;
+    this.searchStart = NO_CELL;
+    this.adoptIndex();
+  }
+
+  adoptIndex(): void {
+    const { map, index } = this.#storage;
+    if (index.state === StoreState.Checking) return;
+    const belongs = this.hasMap && index.state === StoreState.Ready && index.owner === map.checksum;
+    this.indexed = this.#planner.useIndex(belongs ? this.#indexes[index.slot] : undefined, index.byteLength) && belongs;
+  }
+}

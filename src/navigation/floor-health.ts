@@ -1,0 +1,50 @@
+export const HEALTH_ENTRIES = 1_024;
+
+/** A flaw is a heading, for the lane that leaves a cell that way, or this for the cell's tag. */
+export const TAG_FLAW = 8;
+
+const PROBES = 8;
+const COUNT_MAX = 0xfff;
+
+/** Counts missed tags and line losses by place since boot. When its table fills, the rarest flaws give way. */
+export class FloorHealth {
+  /** The cell, the flaw and the count in 14, 4 and 12 bits. 0 is a free entry. */
+  readonly #entries = new Int32Array(HEALTH_ENTRIES);
+
+  get bufferBytes(): number {
+    return this.#entries.byteLength;
+  }
+
+  count(cell: number, flaw: number): void {
+    const entries = this.#entries;
+    const key = (cell << 4) | flaw;
+    const home = Math.imul(key, 0x9e3779b1) >>> 22;
+    let rarest = home;
+    for (let probe = 0; probe < PROBES; probe++) {
+      const at = (home + probe) % HEALTH_ENTRIES;
+      const count = this.countAt(at);
+      if (count > 0 && entries[at] >> 12 === key) {
+        if (count < COUNT_MAX) entries[at]++;
+        return;
+      }
+      if (count < this.countAt(rarest)) rarest = at;
+    }
+    entries[rarest] = (key << 12) | 1;
+  }
+
+  clear(): void {
+    this.#entries.fill(0);
+  }
+
+  cellAt(entry: number): number {
+    return this.#entries[entry] >> 16;
+  }
+
+  flawAt(entry: number): number {
+    return (this.#entries[entry] >> 12) & 0xf;
+  }
+
+  countAt(entry: number): number {
+    return this.#entries[entry] & COUNT_MAX;
+  }
+}

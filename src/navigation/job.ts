@@ -1,0 +1,66 @@
+export const enum State {
+  /** It does not know where it is. */
+  Unlocated,
+  Idle,
+  Planning,
+  Driving,
+  /** At the limit of a host's route, or on a mission's waiting step. */
+  Waiting,
+  Blocked,
+  Paused,
+  Charging,
+  Finding,
+  Jogging,
+  Halted,
+}
+
+export const STATE_NAMES = Object.freeze([
+  "unlocated",
+  "idle",
+  "planning",
+  "driving",
+  "waiting",
+  "blocked",
+  "paused",
+  "charging",
+  "finding",
+  "jogging",
+  "halted",
+] as const);
+
+export const enum Outcome {
+  None,
+  Running,
+  Arrived,
+  NoRoute,
+  /** Obstacles closed every way, again and again. */
+  Blocked,
+  /** The route goes on by a lift, which the vehicle cannot work. */
+  AtLift,
+  NotFound,
+  Cancelled,
+  Halted,
+}
+
+export const OUTCOME_NAMES = Object.freeze([
+  "none",
+  "running",
+  "arrived",
+  "no-route",
+  "blocked",
+  "at-lift",
+  "not-found",
+  "cancelled",
+  "halted",
+] as const);
+
+/** Something that moves the vehicle. The navigator runs one at a time. */
+export interface Job {
+  readonly state: State;
+  /** Whether it cannot go on without knowing the position. */
+  readonly needsPosition: boolean;
+  /** One tick. It ends the job by returning anything but Running, and only once the motors are at rest. */
+  update(paused: boolean, hostMs: number): Outcome;
+  /** Asks it to end at the first good place. */
+  cancel(): void;
+}

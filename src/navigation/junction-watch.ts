@@ -1,0 +1,107 @@
+import { type Grid, hasTape } from "../map/grid.js";
+import type { Body } from "../motion/body.js";
+import { CrossingDetector } from "../motion/crossing-detector.js";
+import { LineView } from "../motion/line-bar.js";
+
+/** A mark further than this from where odometry puts the centre is something else. */
+const TOLERANCE_MM = 20;
+const TOLERANCE_PER_MM = 0.04;
+const TOLERANCE_MAX_MM = 45;
+const JUNCTION_MARGIN_MM = 10;
+
+/**
+ * Watches the line on the way to one cell. It steers by the tape between junctions and by odometry through them,
+ * and looks for the cell's cross mark only where one is due.
+ */
+export class JunctionWatch {
+  /** The cell's mark has been seen, and the pose corrected by it. */
+  seen = false;
+  /** How far before the centre the bar starts to look. */
+  readonly windowMm: number;
+
+  readonly #body: Body;
+  readonly #detector: CrossingDetector;
+  readonly #aheadMm: number;
+  readonly #junctionMm: number;
+  #correctedByMm = 0;
+  #fixedAtMm = 0;
+
+  constructor(body: Body) {
+    const { bar, settings } = body;
+    this.#body = body;
+    this.#detector = new CrossingDetector(settings.tapeWidthMm, bar.wingMm);
+    this.#aheadMm = settings.sensorAheadMm;
+    this.#junctionMm = bar.halfWidthMm + settings.tapeWidthMm * Math.SQRT1_2 + JUNCTION_MARGIN_MM;
+    this.windowMm = this.#detector.reachMm + TOLERANCE_MAX_MM;
+  }
+
+  /** True while the whole of the cell's mark is still ahead of the bar. */
+  get markIsAhead(): boolean {
+    return this.#body.pose.alongMm + this.#aheadMm < -this.#junctionMm;
+  }
+
+  begin(): void {
+    this.seen = false;
+    this.#correctedByMm = 0;
+    this.interrupt();
+  }
+
+  /** What the bar saw before a turn says nothing about what it sees after. */
+  interrupt(): void {
+    this.#detector.reset();
+  }
+
+  /** Notes that the pose is right as of now. */
+  fix(): void {
+    this.#fixedAtMm = this.#body.drive.odometerMm;
+  }
+
+  /** One tick of rolling. `laneMm` is the distance between centres on this heading. */
+  update(grid: Grid, cell: number, laneMm: number): void {
+    const { pose, tracker, bar } = this.#body;
+    const barMm = pose.alongMm + this.#aheadMm;
+    const junctionMm = this.#junctionMm;
+    if (barMm < -this.windowMm) {
+      // Diagonals also cross half-way between cells.
+      const pastMiddleMm = barMm + laneMm * 0.5;
+      tracker.track((pose.heading & 1) === 1 && pastMiddleMm > -junctionMm && pastMiddleMm < junctionMm);
+      return;
+    }
+    if (barMm < 0) tracker.track(barMm > -junctionMm);
+    else if (hasTape(grid, cell, pose.heading)) tracker.track(barMm < junctionMm);
+    if (this.#detector.update(bar.view === LineView.Crossing, barMm)) this.#weighMark(grid, cell);
+  }
+
+  /** Makes the most of a mark that the bar has not yet fully left. */
+  finish(grid: Grid, cell: number): void {
+    if (this.#detector.finish()) this.#weighMark(grid, cell);
+  }
+
+  #weighMark(grid: Grid, cell: number): void {
+    const { pose, drive } = this.#body;
+    const centreMm = this.#centreOfMark(grid, cell);
+    const errorMm = Math.abs(centreMm + this.#correctedByMm);
+    // A smudge can pass for the mark, so a second one wins if it is nearer to where odometry expected it.
+    const toleranceMm = this.seen
+      ? Math.abs(this.#correctedByMm)
+      : Math.min(TOLERANCE_MM + (drive.odometerMm - this.#fixedAtMm) * TOLERANCE_PER_MM, TOLERANCE_MAX_MM);
+    if (errorMm > toleranceMm) return;
+    this.seen = true;
+    this.#correctedByMm += centreMm;
+    pose.alongMm -= centreMm;
+    this.fix();
+  }
+
+  #centreOfMark(grid: Grid, cell: number): number {
+    const { middleMm, doubtMm } = this.#detector;
+    const heading = this.#body.pose.heading;
+    // Seen along a diagonal, the cross mark's own arms make every junction symmetrical.
+    if (doubtMm === 0 || (heading & 1) === 1) return middleMm;
+    const forksBehind = hasTape(grid, cell, (heading + 3) & 7) && hasTape(grid, cell, (heading + 5) & 7);
+    const forksAhead = hasTape(grid, cell, (heading + 1) & 7) && hasTape(grid, cell, (heading + 7) & 7);
+    if (forksBehind && forksAhead) return middleMm;
+    // Where the floor has diagonals that the map leaves out, odometry decides.
+    const middleIsEarly = forksBehind || (!forksAhead && middleMm < 0);
+    return middleIsEarly ? middleMm + doubtMm : middleMm - doubtMm;
+  }
+}

@@ -1,0 +1,255 @@
+import { OPPOSITE } from "../map/directions.js";
+import { CellBits, hasTape, NO_CELL, strideOf } from "../map/grid.js";
+import type { Body } from "../motion/body.js";
+import { Fault } from "../safety/faults.js";
+import type { Gate } from "../safety/gate.js";
+import type { Chart } from "./chart.js";
+import { EventKind, type EventLog } from "./event-log.js";
+import { FloorHealth, TAG_FLAW } from "./floor-health.js";
+import { JunctionWatch } from "./junction-watch.js";
+import { RestWatch } from "./rest-watch.js";
+import { TagSighting } from "./tag-sighting.js";
+
+/** Beyond a tag's reach, room for its id to arrive and for odometry's error. */
+const TAG_SLACK_MM = 25;
+const OFF_LANE_MM = 32;
+/** A stretch without line this long is counted against the lane. */
+const LINE_FLAW_MM = 8;
+/** A tag further along the lane than this from the expected one is no miscount: the vehicle is somewhere else. */
+const MISCOUNT_MAX_CELLS = 2;
+
+const COSINE_OF_EIGHTHS = Object.freeze([1, Math.SQRT1_2, 0, -Math.SQRT1_2, -1, -Math.SQRT1_2, 0, Math.SQRT1_2]);
+
+/**
+ * Knows which cell the pose is measured from, by cross-checking tags, cross marks and distance. One missing piece of
+ * evidence is survived and logged. Two in a row, or a contradiction that cannot be explained, and it is lost.
+ */
+export class Localiser {
+  /** The cell that the vehicle is on or heading for. NO_CELL when the position is unknown. */
+  cell = NO_CELL;
+  /** The other end of the lane, while the vehicle is between cells. */
+  behind = NO_CELL;
+  /** The heading from `behind` to `cell`. */
+  laneHeading = 0;
+  /** The last cell that it has evidence of having reached. It outlasts being lost, for the report. */
+  confirmedCell = NO_CELL;
+  /** The evidence for `cell` has been weighed. */
+  judged = false;
+  /** Set when a tag has overruled the count, so that the route being driven no longer applies. */
+  corrected = false;
+  /** How far past a centre the vehicle has left that cell. */
+  readonly leaveMm: number;
+  readonly sighting: TagSighting;
+  readonly health = new FloorHealth();
+
+  readonly #body: Body;
+  readonly #chart: Chart;
+  readonly #gate: Gate;
+  readonly #log: EventLog;
+  readonly #junction: JunctionWatch;
+  readonly #restWatch: RestWatch;
+  #tagDue = false;
+  #tagSeen = false;
+  /** The bar started past the mark, on a return to a cell that was only just left. */
+  #markWaived = false;
+  #flawCounted = false;
+  #tagsMissedInARow = 0;
+  #guessesInARow = 0;
+
+  constructor(body: Body, chart: Chart, gate: Gate, log: EventLog) {
+    this.#body = body;
+    this.#chart = chart;
+    this.#gate = gate;
+    this.#log = log;
+    this.#junction = new JunctionWatch(body);
+    this.#restWatch = new RestWatch(body);
+    this.sighting = new TagSighting(body, chart);
+    this.leaveMm = body.settings.tagReachMm + TAG_SLACK_MM;
+  }
+
+  get known(): boolean {
+    return this.cell !== NO_CELL;
+  }
+
+  /** On smaller cells the bar would reach one mark before the axle had left the last. */
+  get cellMinMm(): number {
+    return Math.ceil(this.leaveMm + this.#body.settings.sensorAheadMm + this.#junction.windowMm);
+  }
+
+  get awaitsTag(): boolean {
+    return this.#tagDue && !this.#tagSeen && !this.judged;
+  }
+
+  /** True while passing the cell without reading its tag would be the second miss in a row. */
+  get mustReadTag(): boolean {
+    return this.#tagsMissedInARow > 0 && this.awaitsTag;
+  }
+
+  /** Whether anything but odometry says that the vehicle has reached `cell`. */
+  get hasEvidence(): boolean {
+    return this.#tagSeen || this.#junction.seen || (this.#markWaived && this.#guessesInARow === 0);
+  }
+
+  /** The distance between centres on the present heading. */
+  get laneMm(): number {
+    return this.#lengthOfLane(this.#body.pose.heading);
+  }
+
+  /** The vehicle stands on `cell`, `alongMm` past its centre. */
+  locate(cell: number, heading: number, alongMm: number): void {
+    const pose = this.#body.pose;
+    pose.reset(heading);
+    pose.alongMm = alongMm;
+    this.#approach(cell, NO_CELL);
+    this.confirmedCell = cell;
+    this.judged = true;
+    this.corrected = false;
+    this.#tagsMissedInARow = this.#guessesInARow = 0;
+    this.#junction.fix();
+    this.#body.tracker.reset();
+    this.#restWatch.reset();
+    this.sighting.forget();
+    this.#log.record(EventKind.Located, cell, heading);
+  }
+
+  forget(): void {
+    this.cell = this.behind = NO_CELL;
+  }
+
+  lose(fault: Fault): void {
+    this.#gate.trip(fault);
+    this.forget();
+  }
+
+  /** Call once a tick. `rolling` is true while the pilot drives along a lane. */
+  update(powered: boolean, rolling: boolean): void {
+    const sighting = this.sighting;
+    sighting.update();
+    if (sighting.identified) this.#weighTag(rolling);
+    if (this.cell === NO_CELL) return;
+    if (this.#restWatch.disturbed(powered)) {
+      this.#log.record(EventKind.Moved, this.cell);
+      this.forget();
+    } else if (rolling && this.#body.followsLine) this.#watchLine();
+  }
+
+  /** Weighs the evidence for `cell`, on stopping at it or leaving it. */
+  judge(): void {
+    const { cell } = this;
+    const log = this.#log;
+    this.#junction.finish(this.#chart.map, cell);
+    if (this.awaitsTag) {
+      this.#tagsMissedInARow++;
+      this.health.count(cell, TAG_FLAW);
+      log.record(EventKind.TagMissed, cell);
+      this.#body.senses.tagReaderSuspect = true;
+    }
+    if (this.#body.followsLine && !this.#junction.seen && !this.#markWaived) log.record(EventKind.CrossingMissed, cell);
+    const reached = this.hasEvidence;
+    this.#guessesInARow = reached ? 0 : this.#guessesInARow + 1;
+    this.judged = true;
+    this.behind = NO_CELL;
+
+    const offTags = !this.#body.followsLine && this.#tagDue && !reached;
+    if (offTags || this.#guessesInARow > 1 || this.#tagsMissedInARow > 1) return this.lose(Fault.Lost);
+    if (!reached || cell === this.confirmedCell) return;
+    this.confirmedCell = cell;
+    log.record(EventKind.Passed, cell, this.#body.pose.heading);
+  }
+
+  /** Moves on to the next cell along the heading. */
+  leave(): void {
+    if (!this.judged) this.judge();
+    if (!this.known) return;
+    const pose = this.#body.pose;
+    pose.alongMm -= this.laneMm;
+    this.laneHeading = pose.heading;
+    this.#approach(this.cell + strideOf(this.#chart.map, pose.heading), this.cell);
+  }
+
+  /** Takes the cell behind for the one to head for. The vehicle has still to turn round. */
+  turnBack(): void {
+    const pose = this.#body.pose;
+    const laneMm = this.#lengthOfLane(this.laneHeading);
+    pose.alongMm += laneMm * COSINE_OF_EIGHTHS[(this.laneHeading - pose.heading) & 7];
+    pose.lateralMm += laneMm * COSINE_OF_EIGHTHS[(this.laneHeading - pose.heading - 2) & 7];
+    this.laneHeading = OPPOSITE[this.laneHeading];
+    this.#approach(this.behind, this.cell);
+    this.judged = this.cell === this.confirmedCell;
+  }
+
+  /** Call at the end of a turn on the spot. */
+  turned(): void {
+    this.#body.tracker.reset();
+    if (this.#junction.markIsAhead) return this.#approach(this.cell, this.behind);
+    this.#junction.interrupt();
+    this.#markWaived = this.#body.followsLine;
+  }
+
+  #lengthOfLane(heading: number): number {
+    const cellMm = this.#chart.map.cellMm;
+    return (heading & 1) === 1 ? cellMm * Math.SQRT2 : cellMm;
+  }
+
+  #approach(cell: number, behind: number): void {
+    this.cell = cell;
+    this.behind = behind;
+    this.#tagDue = this.#body.senses.hasTagReader && (this.#chart.map.cells[cell] & CellBits.Tagged) !== 0;
+    this.judged = this.#tagSeen = this.#markWaived = this.#flawCounted = false;
+    this.#junction.begin();
+  }
+
+  #watchLine(): void {
+    const { tracker, pose } = this.#body;
+    this.#junction.update(this.#chart.map, this.cell, this.laneMm);
+    if (tracker.blindMm > LINE_FLAW_MM && !this.#flawCounted && this.behind !== NO_CELL) {
+      this.#flawCounted = true;
+      this.health.count(this.behind, this.laneHeading);
+    }
+    if (tracker.lost || pose.lateralMm > OFF_LANE_MM || pose.lateralMm < -OFF_LANE_MM) this.lose(Fault.LineLost);
+  }
+
+  #weighTag(rolling: boolean): void {
+    const sighting = this.sighting;
+    const pose = this.#body.pose;
+    if (sighting.cell === NO_CELL) {
+      if (sighting.isNew) this.#log.record(EventKind.TagUnknown, this.cell, sighting.idHigh, sighting.idLow);
+      return;
+    }
+    if (!this.known) return;
+    const answeredAtMm = pose.alongMm - sighting.sinceMm;
+    if (sighting.cell === this.behind && Math.abs(answeredAtMm + this.laneMm) < this.leaveMm) {
+      this.#tagsMissedInARow = 0;
+      return;
+    }
+
+    const agrees = sighting.cell === this.cell && Math.abs(answeredAtMm) < this.leaveMm;
+    if (!agrees) {
+      this.#log.record(EventKind.TagMismatch, sighting.cell, sighting.idHigh, sighting.idLow);
+      if (!rolling || !this.#liesAlongLane(sighting.cell)) return this.lose(Fault.Lost);
+      this.corrected = sighting.cell !== this.cell;
+      this.#approach(sighting.cell, NO_CELL);
+      this.#markWaived = true;
+    }
+    // The mark, where there is one, places the centre better than the edge of the tag's field does.
+    if (!agrees || (sighting.rolledOnto && !this.judged && !this.#junction.seen && !this.#markWaived)) {
+      pose.alongMm = sighting.sinceMm - sighting.entryMm;
+      this.#junction.fix();
+    }
+    this.#tagSeen = true;
+    this.#tagsMissedInARow = 0;
+  }
+
+  /** Whether a miscount of cells on this heading would explain being at `tagCell`. */
+  #liesAlongLane(tagCell: number): boolean {
+    const map = this.#chart.map;
+    for (let heading = this.#body.pose.heading & 3; heading < 8; heading += 4) {
+      let cell = this.cell;
+      for (let count = 0; count < MISCOUNT_MAX_CELLS && cell !== tagCell && hasTape(map, cell, heading); count++) {
+        cell += strideOf(map, heading);
+      }
+      if (cell === tagCell) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,121 @@
+import { SILENCE_MAX_MS } from "../base/limits.js";
+import { elapsedMs } from "../base/time.js";
+import type { Body } from "../motion/body.js";
+import { type Job, Outcome, State } from "./job.js";
+
+const RAD_PER_DEG = Math.PI / 180;
+
+const enum Move {
+  Jog,
+  Pulse,
+  Roll,
+  RollAlongLine,
+  Spin,
+  Braking,
+}
+
+/** Short moves that need no map, for a person at the controls and for setting a vehicle up. Each ends by itself. */
+export class Manual implements Job {
+  readonly state = State.Jogging;
+  readonly needsPosition = false;
+  readonly #body: Body;
+  #move = Move.Braking;
+  #outcome = Outcome.Arrived;
+  #joggedAtMs = 0;
+  #wantedForwardMmPerS = 0;
+  #wantedTurnMmPerS = 0;
+  #forwardMmPerS = 0;
+  #turnMmPerS = 0;
+  #leftEffort = 0;
+  #rightEffort = 0;
+  #pulseLeftS = 0;
+  #rollToMm = 0;
+
+  constructor(body: Body) {
+    this.#body = body;
+  }
+
+  /** Lasts for the silence allowed on the link, unless it is repeated. Speeds are held to a creep. */
+  jog(forwardMmPerS: number, leftDegPerS: number, hostMs: number): void {
+    const { settings, drive } = this.#body;
+    const creep = settings.creepMmPerS;
+    if (drive.still) this.#forwardMmPerS = this.#turnMmPerS = 0;
+    this.#wantedForwardMmPerS = Math.min(forwardMmPerS, creep);
+    this.#wantedTurnMmPerS = Math.max(-creep, Math.min(creep, leftDegPerS * RAD_PER_DEG * settings.trackMm * 0.5));
+    this.#joggedAtMs = hostMs;
+    this.#move = Move.Jog;
+  }
+
+  /** Raw efforts, for finding out how the motors and encoders are wired. */
+  pulse(leftEffort: number, rightEffort: number, durationMs: number): void {
+    this.#leftEffort = leftEffort;
+    this.#rightEffort = rightEffort;
+    this.#pulseLeftS = durationMs / 1000;
+    this.#move = Move.Pulse;
+  }
+
+  roll(distanceMm: number, alongLine: boolean): void {
+    const { drive, mover, pose, tracker } = this.#body;
+    this.#rollToMm = drive.odometerMm + distanceMm;
+    pose.reset(0);
+    tracker.reset();
+    mover.beginRoll();
+    this.#move = alongLine ? Move.RollAlongLine : Move.Roll;
+  }
+
+  spin(leftDeg: number): void {
+    this.#body.mover.beginTurn(leftDeg * RAD_PER_DEG);
+    this.#move = Move.Spin;
+  }
+
+  cancel(): void {
+    this.#brake(Outcome.Cancelled);
+  }
+
+  update(paused: boolean, hostMs: number): Outcome {
+    const { drive, mover } = this.#body;
+    if (paused) this.cancel();
+    switch (this.#move) {
+      case Move.Jog:
+        if (elapsedMs(this.#joggedAtMs, hostMs) >= SILENCE_MAX_MS) this.#brake(Outcome.Arrived);
+        else this.#jog();
+        break;
+      case Move.Pulse:
+        if ((this.#pulseLeftS -= drive.tickS) < 0) this.#brake(Outcome.Arrived);
+        else drive.push(this.#leftEffort, this.#rightEffort);
+        break;
+      case Move.Roll:
+      case Move.RollAlongLine:
+        this.#roll();
+        break;
+      case Move.Spin:
+        if (mover.turn()) this.#brake(Outcome.Arrived);
+        break;
+      case Move.Braking:
+        if (drive.still) return this.#outcome;
+    }
+    return Outcome.Running;
+  }
+
+  #brake(outcome: Outcome): void {
+    this.#move = Move.Braking;
+    this.#outcome = outcome;
+  }
+
+  #jog(): void {
+    const { drive, senses, settings } = this.#body;
+    const step = settings.accelerationMmPerS2 * drive.tickS;
+    const forwardMmPerS = senses.obstacle ? 0 : this.#wantedForwardMmPerS;
+    this.#forwardMmPerS += Math.max(-step, Math.min(step, forwardMmPerS - this.#forwardMmPerS));
+    this.#turnMmPerS += Math.max(-step, Math.min(step, this.#wantedTurnMmPerS - this.#turnMmPerS));
+    if (this.#forwardMmPerS !== 0 || this.#turnMmPerS !== 0) drive.move(this.#forwardMmPerS, this.#turnMmPerS);
+  }
+
+  #roll(): void {
+    const { drive, mover, tracker, senses, settings } = this.#body;
+    if (this.#move === Move.RollAlongLine) tracker.trackUncharted();
+    if (senses.obstacle) this.#brake(Outcome.Blocked);
+    else if (tracker.lost) this.#brake(Outcome.NotFound);
+    else if (mover.roll(this.#rollToMm - drive.odometerMm, settings.creepMmPerS)) this.#brake(Outcome.Arrived);
+  }
+}

@@ -1,0 +1,146 @@
+import { Ascii, BASE64_VALUES, HEX_VALUES, LOWER_CASE } from "./ascii.js";
+import { type Field, FieldKind } from "./command.js";
+import type { Payload } from "./payload.js";
+
+/** Takes the fields from one line. Anything that is not a valid value comes back as NaN. */
+export class LineParser {
+  #bytes: readonly number[];
+  #tokenStart = 0;
+  #at = 0;
+  #end = 0;
+  readonly #payload: Payload;
+
+  constructor(payload: Payload) {
+    this.#payload = payload;
+    this.#bytes = [];
+  }
+
+  begin(bytes: readonly number[], start: number, end: number): void {
+    while (end > start && bytes[end - 1] === Ascii.Space) end--;
+    this.#bytes = bytes;
+    this.#at = start;
+    this.#end = end;
+  }
+
+  /** Skips spaces, and commas so that a cell may be typed as 4,7. */
+  get atEnd(): boolean {
+    const bytes = this.#bytes;
+    let at = this.#at;
+    while (at < this.#end && (bytes[at] === Ascii.Space || bytes[at] === Ascii.Comma)) at++;
+    return (this.#at = at) === this.#end;
+  }
+
+  /** Moves on to the next word, and returns its length. */
+  takeToken(): number {
+    if (this.atEnd) return 0;
+    const bytes = this.#bytes;
+    const end = this.#end;
+    let at = (this.#tokenStart = this.#at);
+    while (at < end && bytes[at] !== Ascii.Space && bytes[at] !== Ascii.Comma) at++;
+    return (this.#at = at) - this.#tokenStart;
+  }
+
+  /** Whether the word just taken, which must be as long, is this one in either case. */
+  spells(word: string): boolean {
+    const bytes = this.#bytes;
+    const start = this.#tokenStart;
+    for (let at = start; at < this.#at; at++) {
+      if ((bytes[at] | LOWER_CASE) !== (word.charCodeAt(at - start) | LOWER_CASE)) return false;
+    }
+    return true;
+  }
+
+  take(field: Field): number {
+    let value = NaN;
+    if (field.kind === FieldKind.Data) value = this.#takeData();
+    else if (field.kind === FieldKind.Text) value = this.#takeText();
+    else {
+      const length = this.takeToken();
+      if (length === 0) return field.optional ? field.min : NaN;
+      if (field.kind === FieldKind.Integer) value = this.#integer();
+      else if (field.kind === FieldKind.Word) value = this.#word(field, length);
+      else if (length <= 8) value = this.#hex();
+    }
+    return value >= field.min && value <= field.max ? value | 0 : NaN;
+  }
+
+  #integer(): number {
+    const bytes = this.#bytes;
+    const negative = bytes[this.#tokenStart] === Ascii.Minus;
+    let at = this.#tokenStart + (negative ? 1 : 0);
+    let value = at < this.#at ? 0 : NaN;
+    for (; at < this.#at; at++) {
+      const byte = bytes[at];
+      if (byte < Ascii.Zero || byte > Ascii.Nine) return NaN;
+      value = value * 10 + (byte - Ascii.Zero);
+    }
+    return negative ? -value : value;
+  }
+
+  #hex(): number {
+    let value = 0;
+    for (let at = this.#tokenStart; at < this.#at; at++) {
+      const digit = HEX_VALUES[this.#bytes[at]];
+      if (digit < 0) return NaN;
+      value = (value << 4) | digit;
+    }
+    return value;
+  }
+
+  #word(field: Field, length: number): number {
+    const words = field.words;
+    for (let index = 0; index < words.length; index++) {
+      if (words[index].length === length && this.spells(words[index])) return field.min + index;
+    }
+    return NaN;
+  }
+
+  #takeData(): number {
+    const payload = this.#payload;
+    if (this.atEnd) return (payload.length = 0);
+    const bytes = this.#bytes;
+    const values = BASE64_VALUES;
+    const decoded = payload.bytes;
+    const end = this.#end;
+    let at = this.#at;
+    let length = 0;
+    // A character outside the alphabet is -1, which makes its whole group negative.
+    let groups = 0;
+    for (const lastGroup = end - 4; at <= lastGroup; at += 4) {
+      const group =
+        (values[bytes[at]] << 18) |
+        (values[bytes[at + 1]] << 12) |
+        (values[bytes[at + 2]] << 6) |
+        values[bytes[at + 3]];
+      groups |= group;
+      decoded[length++] = group >> 16;
+      decoded[length++] = group >> 8;
+      decoded[length++] = group;
+    }
+    if (end - at === 1) return NaN;
+    for (let shift = 4; at < end - 1; at++, shift -= 2) {
+      const pair = (values[bytes[at]] << 6) | values[bytes[at + 1]];
+      groups |= pair;
+      decoded[length++] = pair >> shift;
+    }
+    this.#at = end;
+    return groups < 0 ? NaN : (payload.length = length);
+  }
+
+  #takeText(): number {
+    const payload = this.#payload;
+    const bytes = this.#bytes;
+    const end = this.#end;
+    let length = 0;
+    for (let at = this.atEnd ? end : this.#at; at < end; at++) {
+      let byte = bytes[at];
+      if (byte === Ascii.Percent) {
+        byte = at + 2 < end ? (HEX_VALUES[bytes[++at]] << 4) | HEX_VALUES[bytes[++at]] : -1;
+        if (byte < 0) return NaN;
+      }
+      payload.bytes[length++] = byte;
+    }
+    this.#at = end;
+    return (payload.length = length);
+  }
+}

@@ -1,0 +1,171 @@
+import { crc16 } from "../base/crc.js";
+import { LINE_BYTES_MAX } from "../base/limits.js";
+import { Ascii, CHECK_BYTES, HEX_VALUES } from "./ascii.js";
+
+const QUEUE_BYTES = 2 * LINE_BYTES_MAX;
+
+export const enum LineKind {
+  Typed,
+  /** `@12 goto 4 7*05DE`, with the checksum right. */
+  Checked,
+  Damaged,
+  TooLong,
+}
+
+export const enum StopSignal {
+  None,
+  /** A `!` has been read. It is only one bit from a space, so it may yet prove to be damage to a checked line. */
+  Suspected,
+  Certain,
+}
+
+/** Splits bytes into lines and queues them. It sees a `!` as it arrives, ahead of any queue. */
+export class LineReader {
+  /** Each line follows one entry that holds its length and kind. XS reads a plain array twice as fast as a typed one. */
+  readonly bytes = new Array<number>(QUEUE_BYTES).fill(0);
+
+  /** The line taken by `next()`, without any `@` and checksum. It lasts until the next `receive()`. */
+  kind = LineKind.Typed;
+  start = 0;
+  end = 0;
+  checksum = 0;
+
+  /** The entries of the oldest line and of the one being received, and where the next byte goes. */
+  #oldest = 0;
+  #newest = 0;
+  #free = 1;
+  #stop = StopSignal.None;
+  #starred = false;
+  #overflowed = false;
+
+  /** The length of the line that `next()` would take, or -1. */
+  get waitingBytes(): number {
+    return this.#oldest === this.#newest ? -1 : this.bytes[this.#oldest] >> 2;
+  }
+
+  /** Call once a tick, with no bytes if none came. */
+  receive(incoming: Uint8Array, count: number): void {
+    const wasSuspected = this.#stop === StopSignal.Suspected;
+    if (count > 0) this.#split(incoming, count);
+    // The rest of a damaged line would have arrived by now.
+    if (wasSuspected && this.#stop === StopSignal.Suspected) this.#confirmStop();
+  }
+
+  /** A certain stop is returned only once. */
+  takeStop(): StopSignal {
+    const stop = this.#stop;
+    if (stop === StopSignal.Certain) this.#stop = StopSignal.None;
+    return stop;
+  }
+
+  next(): void {
+    const entry = this.bytes[this.#oldest];
+    this.kind = entry & 3;
+    this.start = this.#oldest + 1;
+    this.end = this.#oldest = this.start + (entry >> 2);
+    if (this.kind !== LineKind.Checked) return;
+    this.checksum = this.#checksumBefore(this.end);
+    this.start++;
+    this.end -= CHECK_BYTES;
+  }
+
+  #split(incoming: Uint8Array, count: number): void {
+    const bytes = this.bytes;
+    if (this.#oldest > 0) this.#compact();
+    let free = this.#free;
+    let limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
+    for (let at = 0; at < count; at++) {
+      const byte = incoming[at];
+      if (byte > Ascii.Star && byte !== Ascii.At && byte !== Ascii.Delete && free < limit) {
+        bytes[free++] = byte;
+        continue;
+      }
+      this.#free = free;
+      this.#takeSpecial(byte, limit);
+      free = this.#free;
+      if (free === this.#newest + 1) limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
+    }
+    this.#free = free;
+  }
+
+  #compact(): void {
+    const bytes = this.bytes;
+    const oldest = this.#oldest;
+    for (let at = oldest; at < this.#free; at++) bytes[at - oldest] = bytes[at];
+    this.#newest -= oldest;
+    this.#free -= oldest;
+    this.#oldest = 0;
+  }
+
+  #takeSpecial(byte: number, limit: number): void {
+    const first = this.#newest + 1;
+    if (byte === Ascii.LineFeed || byte === Ascii.Return) return this.#endLine();
+    if (byte === Ascii.Bang) {
+      if (this.#stop === StopSignal.None) this.#stop = StopSignal.Suspected;
+      else this.#confirmStop();
+      return;
+    }
+    if ((byte === Ascii.Backspace || byte === Ascii.Delete) && this.bytes[first] !== Ascii.At) {
+      if (this.#free > first) this.#free--;
+      return;
+    }
+    if (byte === Ascii.At) {
+      // An @ starts a line afresh, so noise before it does no harm.
+      if (this.#stop === StopSignal.Suspected) this.#confirmStop();
+      this.#restartLine();
+    }
+    if (byte === Ascii.Star) this.#starred = true;
+    if (this.#free < limit) this.bytes[this.#free++] = byte === Ascii.Tab ? Ascii.Space : byte;
+    else this.#overflowed = true;
+  }
+
+  #endLine(): void {
+    const bytes = this.bytes;
+    const first = this.#newest + 1;
+    const end = this.#free;
+    const kind = this.#kindOf(first, end);
+    if (this.#stop === StopSignal.Suspected) {
+      const tailCame = end - first >= CHECK_BYTES && (bytes[end - 5] === Ascii.Star || bytes[end - 4] === Ascii.Star);
+      if (kind === LineKind.Damaged && tailCame) this.#stop = StopSignal.None;
+      else {
+        this.#confirmStop();
+        // The line that the stop interrupted goes too.
+        return this.#restartLine();
+      }
+    }
+    if ((end > first || this.#overflowed) && end < QUEUE_BYTES) {
+      const length = kind >= LineKind.Damaged ? 0 : end - first;
+      bytes[this.#newest] = (length << 2) | kind;
+      this.#newest = first + length;
+    }
+    this.#restartLine();
+  }
+
+  #kindOf(first: number, end: number): LineKind {
+    const bytes = this.bytes;
+    if (this.#overflowed) return LineKind.TooLong;
+    const framed = end > first && bytes[first] === Ascii.At;
+    if (!framed) return this.#starred ? LineKind.Damaged : LineKind.Typed;
+    const star = end - CHECK_BYTES;
+    const whole = star > first && bytes[star] === Ascii.Star;
+    return whole && crc16(bytes, first + 1, star) === this.#checksumBefore(end) ? LineKind.Checked : LineKind.Damaged;
+  }
+
+  /** Negative if a digit is not hexadecimal. */
+  #checksumBefore(end: number): number {
+    let checksum = 0;
+    for (let at = end - 4; at < end; at++) checksum = (checksum << 4) | HEX_VALUES[this.bytes[at]];
+    return checksum;
+  }
+
+  #restartLine(): void {
+    this.#free = this.#newest + 1;
+    this.#starred = this.#overflowed = false;
+  }
+
+  /** Lines sent before a stop must not run after it. */
+  #confirmStop(): void {
+    this.#stop = StopSignal.Certain;
+    this.#oldest = this.#newest;
+  }
+}

@@ -1,0 +1,311 @@
+/** The link's commands. */
+import { LINE_SENSORS_MAX, MAP_FLOORS_MAX, MAP_SIDE_MAX, STATION_NAME_BYTES_MAX } from "../base/limits.js";
+import { EFFORT_MAX } from "../base/ports.js";
+import { HEADING_NAMES, NO_DIRECTION } from "../map/directions.js";
+import { SPEED_LIMITER_NAMES } from "../motion/speed-cap.js";
+import { EVENT_NAMES } from "../navigation/event-log.js";
+import { HEALTH_ENTRIES } from "../navigation/floor-health.js";
+import { OUTCOME_NAMES, STATE_NAMES } from "../navigation/job.js";
+import { MISSION_STEPS_MAX } from "../navigation/mission-format.js";
+import { FAULT_NAMES } from "../safety/faults.js";
+import { ITEM_NAMES } from "../storage/storage.js";
+import { Access, command, data, hex, int, optional, text, word } from "./command.js";
+
+export const PROTOCOL_VERSION = 1;
+
+/** The most that fits a line beside the longest `put` heading. */
+export const CHUNK_BYTES = 78;
+export const STEPS_PER_LINE = 80;
+
+const INT_MAX = 0x7fffffff;
+const count = int(0, INT_MAX);
+const signed = int(-INT_MAX - 1, INT_MAX);
+const flag = int(0, 1);
+const side = int(0, MAP_SIDE_MAX - 1);
+const floor = int(0, MAP_FLOORS_MAX - 1);
+/** -1 where there is none. */
+const coordinate = int(-1, MAP_SIDE_MAX - 1);
+const heading = word(HEADING_NAMES);
+const facing = word(["any", ...HEADING_NAMES], NO_DIRECTION);
+/** One digit for each step: 0 is east, and on anticlockwise to 7. 8 and 9 are a lift up and down. */
+const steps = text(STEPS_PER_LINE);
+const item = word(ITEM_NAMES);
+const effort = int(-EFFORT_MAX, EFFORT_MAX);
+const stationName = text(STATION_NAME_BYTES_MAX);
+/** Two bytes for each sensor, little-endian. */
+const levels = data(2 * LINE_SENSORS_MAX);
+const job = Object.freeze({ job: count });
+const place = Object.freeze({ x: coordinate, y: coordinate, z: coordinate });
+const lane = Object.freeze({ x: side, y: side, heading: optional(facing), z: optional(floor) });
+
+const status = Object.freeze({
+  state: word(STATE_NAMES),
+  fault: word(FAULT_NAMES),
+  ...place,
+  heading,
+  nextX: coordinate,
+  nextY: coordinate,
+  alongMm: signed,
+  lateralMm: signed,
+  speedMmPerS: signed,
+  ...job,
+  outcome: word(OUTCOME_NAMES),
+  step: count,
+  missionStep: int(-1, MISSION_STEPS_MAX),
+  batteryMv: count,
+  events: count,
+  worstTickUs: count,
+});
+
+// The session. `hello` and the first field of its reply are the same in every version of the protocol.
+
+export const Hello = command(
+  "hello",
+  Access.Read,
+  "Greet the board and, with a checksum, open a session",
+  { nonce: optional(count) },
+  {
+    protocol: count,
+    nonce: count,
+    bootId: count,
+    uptimeMs: signed,
+    reset: word(["unknown", "power-on", "software", "watchdog", "panic", "brownout"]),
+    map: hex(),
+  },
+);
+export const Help = command("help", Access.Read, "List the commands", {}, {});
+export const Status = command("status", Access.Read, "Report state, position and job", {}, status);
+export const Watch = command("watch", Access.Read, "Report status, and keep a supervised job going", {}, status);
+export const Info = command(
+  "info",
+  Access.Read,
+  "Report the limits in force",
+  {},
+  {
+    cruiseMmPerS: count,
+    limiter: word(SPEED_LIMITER_NAMES),
+    cellMinMm: count,
+    bufferBytes: count,
+    indexed: flag,
+    closures: count,
+    missionSteps: count,
+    rig: flag,
+  },
+);
+export const Log = command(
+  "log",
+  Access.Read,
+  "Fetch an event by number, or the oldest kept after it",
+  { from: count },
+  { number: count, timeMs: signed, kind: word(EVENT_NAMES), ...place, first: signed, second: signed },
+);
+export const Restart = command("restart", Access.Change, "Reboot, which puts stored settings into effect", {}, {});
+
+// Stopping.
+
+export const Stop = command("stop", Access.Stop, "Brake now and stay halted, as ! does", {}, {});
+export const Cancel = command("cancel", Access.Stop, "End the job and the mission at the next cell", {}, {});
+export const Pause = command("pause", Access.Stop, "Slow to a stand and keep the job", {}, {});
+export const Resume = command("resume", Access.Change, "Go on after a pause", {}, {});
+export const Clear = command("clear", Access.Change, "Clear a fault whose cause has gone", {}, {});
+
+// Driving.
+
+export const Locate = command(
+  "locate",
+  Access.Change,
+  "Say which cell the vehicle stands on",
+  { x: side, y: side, heading, z: optional(floor) },
+  {},
+);
+export const Find = command(
+  "find",
+  Access.Change,
+  "Creep along the line until two tags give the position",
+  { supervised: optional(flag) },
+  job,
+);
+export const Goto = command(
+  "goto",
+  Access.Change,
+  "Plan a route to a cell and drive it",
+  { ...lane, supervised: optional(flag) },
+  job,
+);
+export const Go = command("go", Access.Change, "Drive to a station", { name: stationName }, job);
+export const Where = command("where", Access.Read, "Look up a station", { name: stationName }, { ...place, facing });
+export const Close = command("close", Access.Change, "Close a cell, or with a heading its lane", lane, {});
+export const Open = command("open", Access.Change, "Reopen a cell, or with a heading its lane", lane, {});
+export const Reopen = command("reopen", Access.Change, "Reopen every cell and lane", {}, {});
+
+// A route that the host owns. It is always supervised.
+
+export const Route = command(
+  "route",
+  Access.Change,
+  "Take the host's route, and drive its first `allowed` steps",
+  { x: side, y: side, allowed: count, steps: optional(steps) },
+  job,
+);
+export const Extend = command(
+  "extend",
+  Access.Change,
+  "Replace the route from a step that is not yet allowed",
+  { from: count, allowed: count, steps: optional(steps) },
+  {},
+);
+export const Allow = command(
+  "allow",
+  Access.Change,
+  "Let it drive this many steps of the route",
+  { allowed: count },
+  {},
+);
+
+// Planning without driving.
+
+export const Plan = command(
+  "plan",
+  Access.Change,
+  "Start a search without moving",
+  {
+    x: side,
+    y: side,
+    toX: side,
+    toY: side,
+    heading: optional(facing),
+    toHeading: optional(facing),
+    z: optional(floor),
+    toZ: optional(floor),
+  },
+  {},
+);
+export const Planned = command(
+  "planned",
+  Access.Read,
+  "Report the last search, with its route from a step on",
+  { from: optional(count) },
+  {
+    status: word(["idle", "searching", "found", "no-route", "start-blocked", "goal-blocked"]),
+    cost: count,
+    expanded: count,
+    slices: count,
+    length: count,
+    ...place,
+    steps: text(STEPS_PER_LINE - 20),
+  },
+);
+
+// Stored items.
+
+export const Begin = command(
+  "begin",
+  Access.Change,
+  "Start to store an item",
+  { item, bytes: count, checksum: hex() },
+  {},
+);
+export const Put = command("put", Access.Change, "Add the next bytes", { offset: count, data: data(CHUNK_BYTES) }, {});
+export const Commit = command("commit", Access.Change, "Put the item in force; repeat until done", {}, { done: flag });
+export const Stored = command(
+  "stored",
+  Access.Read,
+  "Describe a stored item",
+  { item },
+  { state: word(["empty", "checking", "ready", "damaged"]), bytes: count, checksum: hex(), capacity: count },
+);
+export const Get = command(
+  "get",
+  Access.Read,
+  "Read a stored item",
+  { item, offset: count },
+  { data: data(CHUNK_BYTES) },
+);
+
+// Missions.
+
+export const Run = command(
+  "run",
+  Access.Change,
+  "Run the stored mission",
+  { step: optional(int(0, MISSION_STEPS_MAX - 1)) },
+  {},
+);
+export const SetOutput = command("output", Access.Change, "Switch an output", { output: int(0, 7), on: flag }, {});
+
+// Setting up. Each of these moves forgets the position.
+
+export const Jog = command(
+  "jog",
+  Access.Change,
+  "Creep for half a second",
+  { mmPerS: int(0, 1000), leftDegPerS: int(-360, 360) },
+  job,
+);
+export const Pulse = command(
+  "pulse",
+  Access.Change,
+  "Give the motors raw efforts briefly",
+  { left: int(-EFFORT_MAX / 2, EFFORT_MAX / 2), right: int(-EFFORT_MAX / 2, EFFORT_MAX / 2), ms: int(10, 300) },
+  job,
+);
+export const Roll = command(
+  "roll",
+  Access.Change,
+  "Creep forwards, by odometry or along the line",
+  { mm: int(1, 5000), alongLine: optional(flag) },
+  job,
+);
+export const Spin = command("spin", Access.Change, "Turn on the spot", { leftDeg: int(-720, 720) }, job);
+export const Sensors = command(
+  "sensors",
+  Access.Read,
+  "Report raw readings and the last tag",
+  {},
+  {
+    leftCount: signed,
+    rightCount: signed,
+    emergencyStop: flag,
+    obstacle: flag,
+    inputs: count,
+    reader: word(["none", "dead", "ready", "on-tag"]),
+    readerRestarts: count,
+    tagHigh: hex(),
+    tagLow: hex(),
+    levels,
+  },
+);
+export const Health = command(
+  "health",
+  Access.Read,
+  "Fetch the next count of missed tags or line losses",
+  { from: int(0, HEALTH_ENTRIES) },
+  { next: int(0, HEALTH_ENTRIES), ...place, flaw: word([...HEADING_NAMES, "tag"]), count },
+);
+
+// The test rig.
+
+export const Rig = command(
+  "rig",
+  Access.Change,
+  "Keep the motors off and take senses from `feed` until a reset",
+  {},
+  {},
+);
+export const Feed = command(
+  "feed",
+  Access.Change,
+  "Run one tick on these senses",
+  {
+    leftCount: signed,
+    rightCount: signed,
+    emergencyStop: flag,
+    obstacle: flag,
+    batteryMv: count,
+    tag: word(["none", "answered", "identified", "dead"]),
+    tagHigh: hex(),
+    tagLow: hex(),
+    levels,
+  },
+  { motors: word(["off", "braking", "driving"]), left: effort, right: effort, restartReader: flag },
+);

@@ -1,0 +1,67 @@
+import type { Motors } from "../base/ports.js";
+import { Fault } from "./faults.js";
+
+/** Long enough to stop from top speed. A disabled driver only coasts. */
+const BRAKE_TICKS = 40;
+
+export const enum MotorMode {
+  Off,
+  Braking,
+  Driving,
+}
+
+/** The latch between the controllers and the motors, and the only holder of the motors. It is closed at boot. */
+export class Gate {
+  /** The first cause since the last `clear()`. */
+  fault = Fault.None;
+  /** What the last tick told the motors. */
+  mode = MotorMode.Off;
+  leftEffort = 0;
+  rightEffort = 0;
+
+  readonly #motors: Motors;
+  #armed = false;
+  #detached = false;
+  #brakeTicksLeft = 0;
+
+  constructor(motors: Motors) {
+    this.#motors = motors;
+  }
+
+  /** Opens the gate after boot. It does nothing for a fault. */
+  arm(): void {
+    this.#armed = true;
+  }
+
+  trip(fault: Fault): void {
+    if (this.fault === Fault.None) this.fault = fault;
+  }
+
+  clear(): void {
+    this.fault = Fault.None;
+  }
+
+  /** Keeps the real motors off until the next boot, while `mode` and the efforts go on. */
+  detach(): void {
+    this.#detached = true;
+    this.#motors.disable();
+  }
+
+  drive(leftEffort: number, rightEffort: number): void {
+    if (!this.#armed || this.fault !== Fault.None) return this.rest();
+    this.#brakeTicksLeft = BRAKE_TICKS;
+    this.mode = MotorMode.Driving;
+    this.leftEffort = leftEffort;
+    this.rightEffort = rightEffort;
+    if (!this.#detached) this.#motors.drive(leftEffort, rightEffort);
+  }
+
+  /** Brakes, and later disables the driver. */
+  rest(): void {
+    this.leftEffort = this.rightEffort = 0;
+    this.mode = this.#brakeTicksLeft > 0 ? MotorMode.Braking : MotorMode.Off;
+    if (this.mode === MotorMode.Braking) this.#brakeTicksLeft--;
+    if (this.mode === MotorMode.Braking && !this.#detached) this.#motors.brake();
+    else this.#motors.disable();
+  }
+}
