@@ -1,3 +1,4 @@
+import { assemble } from "../../hal/assemble.js";
 import { TICK_MS } from "../../src/base/limits.js";
 import type { Clock } from "../client/transport.js";
 import { JobError } from "../errors.js";
@@ -13,7 +14,7 @@ import type { Surroundings } from "./physics/surroundings.js";
 import { Random } from "./random.js";
 import { SimVehicle, type VehicleOptions } from "./vehicle.js";
 
-export interface WorldOptions extends FloorOptions, Software {
+export interface WorldOptions extends FloorOptions, Partial<Software> {
   readonly map: FloorMap;
   readonly seed?: number;
   readonly floorFaults?: Partial<FloorFaults>;
@@ -44,10 +45,10 @@ export class World implements Surroundings {
   readonly #movers: BareVehicle[] = [];
   readonly #clock = new SimClock();
   readonly #random: Random;
-  readonly #options: WorldOptions;
+  readonly #options: WorldOptions & Software;
 
   constructor(options: WorldOptions) {
-    this.#options = options;
+    this.#options = { ...options, assemble: options.assemble ?? assemble };
     this.#random = new Random(options.seed ?? 1);
     this.floor = new Floor(options.map, options, this.#random.fork("floor"));
     this.floor.addFaults(options.floorFaults ?? {});
