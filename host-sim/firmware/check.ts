@@ -16,7 +16,9 @@ function link(name: string, manifest: string, folder: string): void {
   const run = (command: string, ...args: string[]): void => {
     const { status, stdout, stderr, error } = spawnSync(command, args, { env, encoding: "utf8" });
     if (error) throw new JobError(`cannot run ${command}: ${error.message}`);
-    const findings = `${stdout}${stderr}`.split("\n").filter((line) => line !== "" && !/^# (tsc|xsc|xsid|xsl) /.test(line));
+    const findings = `${stdout}${stderr}`
+      .split("\n")
+      .filter((line) => line !== "" && !/^# (tsc|xsc|xsid|xsl) /.test(line));
     if (status === 0 && !findings.some((line) => /warning|error/i.test(line))) return;
     throw new JobError(`${name} does not link cleanly:\n${findings.join("\n")}`);
   };

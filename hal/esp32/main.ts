@@ -1,0 +1,31 @@
+/** The board's entry point: the real I/O classes, the clock and the timer. */
+import Analog from "embedded:io/analog";
+import Digital from "embedded:io/digital";
+import PulseCount from "embedded:io/pulsecount";
+import PWM from "embedded:io/pwm";
+import Serial from "embedded:io/serial";
+import SPI from "embedded:io/spi";
+import Flash from "flash";
+import Time from "time";
+import Timer from "timer";
+import { TICK_MS } from "../../src/base/limits.js";
+import { assemble } from "../assemble.js";
+import type { Platform } from "../io.js";
+import { esp32Processor } from "./processor.js";
+
+/** The SDK calls this at boot. Everything outside it has run on the build machine. */
+export default function main(): void {
+  // The published typings differ from what these classes do on the ESP32, which io.ts describes.
+  const classes = { Analog, Digital, Flash, PulseCount, PWM, Serial, SPI } as unknown as Omit<Platform, "processor">;
+  const firmware = assemble({ ...classes, processor: esp32Processor() });
+
+  // XS calls `abort` before it restarts the chip, and a restart leaves PWM running.
+  Object.assign(globalThis, { abort: () => firmware.cutMotors() });
+
+  const clock = Time as Required<typeof Time>;
+  Timer.repeat(() => {
+    const startUs = clock.microseconds;
+    firmware.tick(clock.ticks);
+    firmware.recordTickUs((clock.microseconds - startUs) | 0);
+  }, TICK_MS);
+}
