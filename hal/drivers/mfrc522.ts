@@ -79,6 +79,7 @@ class Mfrc522 implements TagReader {
   #state = State.ResetDue;
   #sinceMs = 0;
   #failures = 0;
+  #timeouts = 0;
   #lastByteBits = 0;
   #firstThreeBytes = 0;
 
@@ -120,14 +121,17 @@ class Mfrc522 implements TagReader {
     chip.write(Register.TxAsk, FORCE_100_ASK);
     chip.write(Register.TxControl, ANTENNA_ON);
     this.#lastByteBits = 0;
+    this.#timeouts = 0;
   }
 
   #exchange(nowMs: number): TagPoll {
     const chip = this.#chip;
-    // A reset turns the antenna off, and a loose wire reads as all zeros or all ones.
-    const configured = chip.read(Register.TxControl) === ANTENNA_ON;
-    const irqs = chip.read(Register.ComIrq);
-    if (!configured || (irqs & (Irq.Rx | Irq.Timer)) === 0) {
+    const outcome = chip.read(Register.ComIrq) & (Irq.Rx | Irq.Timer);
+    // A reset turns the antenna off, and a loose wire reads as all zeros or all ones. Neither ends in a plain time-out,
+    // so after one of those the check is seldom worth an access.
+    const trusted = outcome === Irq.Timer && (this.#timeouts = (this.#timeouts + 1) & 7) !== 1;
+    const configured = trusted || chip.read(Register.TxControl) === ANTENNA_ON;
+    if (!configured || outcome === 0) {
       if (!configured || elapsedMs(this.#sinceMs, nowMs) >= HUNG_MS) {
         this.#failures++;
         this.restart();
@@ -137,7 +141,7 @@ class Mfrc522 implements TagReader {
     this.#failures = 0;
     this.#sinceMs = nowMs;
 
-    if ((irqs & Irq.Rx) !== 0) {
+    if (outcome !== Irq.Timer) {
       const replyBytes = (chip.read(Register.Error) & ERRORS) === 0 ? chip.read(Register.FifoLevel) : 0;
       const idPartRead = replyBytes === Air.IdPartBytes && this.#readIdPart();
       this.#endExchange();

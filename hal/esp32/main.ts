@@ -11,7 +11,10 @@ import Timer from "timer";
 import { TICK_MS } from "../../src/base/limits.js";
 import { assemble } from "../assemble.js";
 import type { Platform } from "../io.js";
-import { esp32Processor } from "./processor.js";
+import { esp32Processor, setWatchdog } from "./processor.js";
+
+/** Longer than the slowest erase of a flash block, which stalls a tick for up to 400 ms. */
+const WATCHDOG_MS = 1_000;
 
 /** The SDK calls this at boot. Everything outside it has run on the build machine. */
 export default function main(): void {
@@ -21,6 +24,8 @@ export default function main(): void {
 
   // XS calls `abort` before it restarts the chip, and a restart leaves PWM running.
   Object.assign(globalThis, { abort: () => firmware.cutMotors() });
+
+  setWatchdog(WATCHDOG_MS);
 
   const clock = Time as Required<typeof Time>;
   Timer.repeat(() => {

@@ -2,6 +2,7 @@
 
 #include "xsmc.h"
 #include "esp_system.h"
+#include "esp_task_wdt.h"
 
 void xs_agv_reset_reason(xsMachine *the)
 {
@@ -11,4 +12,13 @@ void xs_agv_reset_reason(xsMachine *the)
 void xs_agv_restart(xsMachine *the)
 {
 	esp_restart();
+}
+
+void xs_agv_set_watchdog(xsMachine *the)
+{
+	const esp_task_wdt_config_t config = { .timeout_ms = xsmcToInteger(xsArg(0)), .trigger_panic = true };
+
+	esp_task_wdt_reset();
+	if (ESP_OK != esp_task_wdt_reconfigure(&config))
+		xsUnknownError("cannot set the watchdog");
 }

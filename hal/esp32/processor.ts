@@ -1,7 +1,7 @@
 import { ResetReason, type Processor } from "../../src/base/ports.js";
 
 /** The XS compiler binds this to a function in processor.c. */
-declare function native(name: string): () => number;
+declare function native(name: string): (argument?: number) => number;
 
 /** By `esp_reset_reason_t`. The ESP32 reports its EN pin as power-on. */
 const RESET_REASONS = Object.freeze([
@@ -23,6 +23,11 @@ function readResetReason(this: unknown): number {
 
 function restart(this: unknown): void {
   native("xs_agv_restart").call(this);
+}
+
+/** Restarts the chip if one turn of the event loop takes longer than this. */
+export function setWatchdog(this: unknown, timeoutMs: number): void {
+  native("xs_agv_set_watchdog").call(this, timeoutMs);
 }
 
 export function esp32Processor(): Processor {

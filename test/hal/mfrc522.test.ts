@@ -6,7 +6,7 @@ import { bench, settingsWith } from "./bench.js";
 const bytes = (text: string) => [...Buffer.from(text.replaceAll(" ", ""), "hex")];
 
 const SOFT_RESET = "020f";
-const STATUS = "a800 8800";
+const STATUS = "8800 a800";
 const CHECK_REPLY = "8c00 9400";
 const READ_FIVE = "929292929200";
 const IDLE = "0200 087f";
@@ -66,10 +66,12 @@ test.each([0, 2 ** 31 - 30])(
   },
 );
 
-test("with no tag, each poll is seven accesses that end in a 7-bit WUPA", () => {
+test("with no tag, a poll is six accesses that end in a 7-bit WUPA, and every eighth checks the antenna", () => {
   const { polls, reader } = running();
-  for (const poll of polls(20))
-    expect(poll).toEqual({ result: TagPoll.Nothing, sent: `${STATUS} ${IDLE} 1252 020c 1a87` });
+  polls(20).forEach((poll, index) => {
+    const status = index % 8 === 0 ? STATUS : "8800";
+    expect(poll).toEqual({ result: TagPoll.Nothing, sent: `${status} ${IDLE} 1252 020c 1a87` });
+  });
   expect(reader.restarts).toBe(0);
 });
 
@@ -138,6 +140,7 @@ test("ticks that run back to back leave an exchange alone", () => {
 describe.each<[string, Chip, number]>([
   ["hangs", { irqs: 0x04 }, 2],
   ["was reset behind the driver's back", { irqs: 0x14, txControl: 0x80 }, 1],
+  ["lost only its antenna", { txControl: 0x80 }, 1],
   ["reads all zeros", { stuck: 0x00 }, 1],
   ["reads all ones", { stuck: 0xff }, 1],
 ])("a chip that %s", (_, fault, pollsToNotice) => {
