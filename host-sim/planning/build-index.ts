@@ -1,56 +1,55 @@
-/** Builds what `RouteIndex` reads: costs to and from a few landmarks, and the length of each jump. */
+/** Builds what `RouteIndex` reads: costs to and from a few landmarks and, on a uniform grid, the jumps. */
 import { INDEX_BYTES_MAX } from "../../src/base/limits.js";
-import { HEADING_COUNT, OPPOSITE } from "../../src/map/directions.js";
-import { CellBits, cellCountOf, type Grid, hasExit, NO_CELL } from "../../src/map/grid.js";
+import { CellBits, cellCountOf, type Grid, NO_CELL } from "../../src/map/grid.js";
 import {
+  axisBitsOf,
   INDEX_VERSION,
   indexByteLength,
   IndexHeader,
-  Jump,
   jumpRecordBytes,
   LANDMARK_COST_MAX,
 } from "../../src/planning/route-index.js";
-import { makeSteps, SPREAD, type Step } from "../../src/planning/steps.js";
-import { costsFrom, costsTo, UNREACHABLE } from "./cost-field.js";
+import { costsFrom, costsTo, flood, UNREACHABLE } from "./cost-field.js";
+import { writeJumps } from "./jump-table.js";
 
-/** At this size a 64 x 64 map is sent in 26 s, and more landmarks gain little. */
-const BYTES_PER_CELL_MAX = 24;
-const TABLES_BESIDE_JUMPS = 6;
+/** More gain little. They come to at most 24 bytes a cell, or 96 KB where a map with turn costs is at its limit. */
+const TABLES = 6;
+const ONE_WAY_TABLES = 12;
 
-/** Empty where not even two landmark tables fit in `bytesMax`. */
+const SEEDS_MAX = 8;
+
+/** Empty where not even two landmark tables fit in `bytesMax`, or there is nowhere to go. */
 export function buildIndex(grid: Grid, bytesMax: number = INDEX_BYTES_MAX): Uint8Array {
-  let tables = jumpRecordBytes(grid) > 0 ? TABLES_BESIDE_JUMPS : BYTES_PER_CELL_MAX / 2;
-  while (tables > 0 && indexByteLength(grid, tables) > bytesMax) tables--;
-  const seed = cellInLargestArea(grid);
-  if (tables < 2 || seed === NO_CELL) return new Uint8Array(0);
-
-  const cellCount = cellCountOf(grid);
-  const bytes = new Uint8Array(indexByteLength(grid, tables));
-  const words = new Uint16Array(bytes.buffer);
+  const axisBits = axisBitsOf(grid);
   // Where every step costs the same both ways, one table serves both.
   const symmetric = !grid.weighted && !grid.laned;
-  const tablesTo = symmetric ? tables : tables >> 1;
-  const tablesFrom = symmetric ? tables : tables - tablesTo;
-  words.set([INDEX_VERSION, grid.width, grid.height, grid.depth, grid.moves, tables, tablesTo, tables - tablesFrom]);
+  let tables = symmetric || axisBits > 0 ? TABLES : ONE_WAY_TABLES;
+  while (tables > 0 && indexByteLength(grid, tables) > bytesMax) tables--;
+  const spacing = tables < 2 ? undefined : costsInMainArea(grid);
+  if (!spacing) return new Uint8Array(0);
 
-  const store = (table: number, costs: Uint32Array): void => {
-    const offset = IndexHeader.Words + table * cellCount;
-    for (let cell = 0; cell < cellCount; cell++) {
-      words[offset + cell] = costs[cell] < LANDMARK_COST_MAX ? costs[cell] : LANDMARK_COST_MAX;
-    }
-  };
-  // Each landmark is the cell farthest from those before it.
-  const nearest = costsFrom(grid, seed);
-  for (let count = 0; count < tablesFrom; count++) {
-    const landmark = farthestOf(nearest);
-    const costs = costsFrom(grid, landmark);
-    store(tables - 1 - count, costs);
-    if (!symmetric && count < tablesTo) store(count, costsTo(grid, landmark));
-    for (let cell = 0; cell < cellCount; cell++) {
-      if (costs[cell] < nearest[cell] || (count === 0 && costs[cell] !== UNREACHABLE)) nearest[cell] = costs[cell];
+  const bytes = new Uint8Array(indexByteLength(grid, tables));
+  const words = new Uint16Array(bytes.buffer);
+  const tablesTo = symmetric ? tables : tables >> 1;
+  const firstTableFrom = symmetric ? 0 : tablesTo;
+  words.set([INDEX_VERSION, grid.width, grid.height, grid.depth, grid.moves, tables, tablesTo, firstTableFrom]);
+
+  const tableLength = spacing.length << axisBits;
+  for (let count = 0, landmark = NO_CELL; count < tables; count++) {
+    // Each landmark is the cell farthest from those before it.
+    const backwards = !symmetric && count % 2 === 1;
+    if (!backwards) landmark = farthestOf(spacing);
+    const costs = flood(grid, landmark, backwards, axisBits);
+    const table = symmetric ? count : (count >> 1) + (backwards ? 0 : firstTableFrom);
+    const entries = words.subarray(IndexHeader.Words + table * tableLength);
+    for (let at = 0; at < tableLength; at++)
+      entries[at] = costs[at] < LANDMARK_COST_MAX ? costs[at] : LANDMARK_COST_MAX;
+    for (let cell = 0; cell < spacing.length; cell++) {
+      const cost = costs[cell << axisBits];
+      if (spacing[cell] !== UNREACHABLE && (count === 0 || cost < spacing[cell])) spacing[cell] = cost;
     }
   }
-  if (jumpRecordBytes(grid) > 0) writeJumps(grid, bytes.subarray(2 * (IndexHeader.Words + tables * cellCount)));
+  if (jumpRecordBytes(grid) > 0) writeJumps(grid, bytes.subarray(2 * (IndexHeader.Words + tables * tableLength)));
   return bytes;
 }
 
@@ -62,72 +61,28 @@ function farthestOf(costs: Uint32Array): number {
   return farthest;
 }
 
-/** Landmarks in a sealed pocket would say nothing about the rest. NO_CELL if no cell has an exit. */
-function cellInLargestArea(grid: Grid): number {
-  const { cells } = grid;
-  const steps = makeSteps(grid.moves === 26 ? 26 : 10);
-  for (const step of steps) step.fit(grid);
-  const seen = new Uint8Array(cellCountOf(grid));
-  const stack: number[] = [];
-  let best = NO_CELL;
-  for (let first = 0, largest = 1; first < seen.length; first++) {
-    if (seen[first] || cells[first] >> CellBits.ExitsShift === 0) continue;
+/**
+ * A landmark in a sealed pocket, or at the end of a one-way lane, would say nothing about the rest. This tries a few
+ * cells, and gives the costs from the one that has the most cells within a round trip, to those cells alone.
+ */
+function costsInMainArea(grid: Grid): Uint32Array | undefined {
+  const cells = grid.cells.subarray(0, cellCountOf(grid));
+  const hasExits = (word: number): boolean => word >> CellBits.ExitsShift !== 0;
+  let withExits = 0;
+  for (let cell = 0; cell < cells.length; cell++) if (hasExits(cells[cell])) withExits++;
+  let best: Uint32Array | undefined;
+  for (let attempt = 0, largest = 0; attempt < SEEDS_MAX && 2 * largest < withExits; attempt++) {
+    // The golden ratio spreads the attempts over the map.
+    let seed = Math.floor(((0.5 + attempt * 0.618) % 1) * cells.length);
+    while (!hasExits(cells[seed])) seed = (seed + 1) % cells.length;
+    const costs = costsFrom(grid, seed);
+    const back = grid.laned ? costsTo(grid, seed) : costs;
     let size = 0;
-    for (seen[first] = 1, stack.push(first); stack.length > 0; size++) {
-      const cell = stack.pop() as number;
-      for (let exits = cells[cell] >> CellBits.ExitsShift, direction = 0; exits !== 0; exits >>= 1, direction++) {
-        const next = cell + steps[direction].stride;
-        if (exits & 1 && !seen[next]) {
-          seen[next] = 1;
-          stack.push(next);
-        }
-      }
+    for (let cell = 0; cell < costs.length; cell++) {
+      if (back[cell] === UNREACHABLE) costs[cell] = UNREACHABLE;
+      if (costs[cell] !== UNREACHABLE) size++;
     }
-    if (size > largest) [best, largest] = [first, size];
+    if (size > largest) [best, largest] = [costs, size];
   }
   return best;
-}
-
-/**
- * A jump ends beside the end of a wall, or for a leading step, where a jump that branches off it leads on. Each is
- * one longer than the jump from the next cell, so one pass against the direction finds them all.
- */
-function writeJumps(grid: Grid, jumps: Uint8Array): void {
-  const cellCount = cellCountOf(grid);
-  const recordBytes = jumpRecordBytes(grid);
-  const { cells, moves } = grid;
-  const spacing = HEADING_COUNT / moves;
-  const steps = makeSteps(HEADING_COUNT).filter(({ direction }) => direction % spacing === 0);
-  for (const step of steps) step.fit(grid);
-  const openedAt = (cell: number, { stride, sides }: Step): number =>
-    ((cells[cell] & ~cells[cell - stride]) >> CellBits.ExitsShift) & sides;
-
-  for (const step of steps.toSorted((a, b) => b.sides - a.sides)) {
-    const slot = step.direction / spacing;
-    const [left, right] = [(slot + 1) % moves, (slot + moves - 1) % moves];
-    const order = step.stride > 0 ? -1 : 1;
-    for (let cell = order > 0 ? 0 : cellCount - 1; cell >= 0 && cell < cellCount; cell += order) {
-      let jump: number = Jump.DeadEnd;
-      if (hasExit(grid, cell, step.direction)) {
-        const next = (cell + step.stride) * recordBytes;
-        const stops = step.sides
-          ? openedAt(cell + step.stride, step)
-          : ~(jumps[next + left] & jumps[next + right]) & Jump.DeadEnd;
-        const onward = jumps[next + slot];
-        jump = stops ? 1 : (onward & Jump.StepsMask) === Jump.StepsMask ? onward : onward + 1;
-      }
-      jumps[cell * recordBytes + slot] = jump;
-    }
-  }
-
-  for (let cell = 0, record = 0; cell < cellCount; cell++, record += recordBytes) {
-    let leadOn = 0;
-    for (let slot = 0; slot < moves; slot++) if (jumps[record + slot] < Jump.DeadEnd) leadOn |= steps[slot].bit;
-    if (leadOn === 0) continue;
-    for (const step of steps) {
-      if (!hasExit(grid, cell, OPPOSITE[step.direction])) continue;
-      jumps[record + step.onwardSlot] |=
-        leadOn & (step.onward | (((openedAt(cell, step) * SPREAD) >> 1) & step.forward));
-    }
-  }
 }

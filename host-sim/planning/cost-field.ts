@@ -3,45 +3,68 @@ import { CellBits, cellCountOf, type Grid, strideOf } from "../../src/map/grid.j
 
 export const UNREACHABLE = 0xffffffff;
 
-/** More than the dearest step, so that costs in the queue never share a bucket. */
-const BUCKETS = 256;
+const STEP_COST_MAX = 17 * CellBits.WeightMask;
 
 /** The cost from `source` to every cell, without turn costs. */
 export function costsFrom(grid: Grid, source: number): Uint32Array {
-  return flood(grid, source, false);
+  return flood(grid, source, false, 0);
 }
 
 /** The cost from every cell to `target`, without turn costs. */
 export function costsTo(grid: Grid, target: number): Uint32Array {
-  return flood(grid, target, grid.weighted || grid.laned);
+  return flood(grid, target, true, 0);
 }
 
-/** Dial's algorithm. With no goal to aim at and no route to keep, it needs no heap. */
-function flood(grid: Grid, origin: number, backwards: boolean): Uint32Array {
+/**
+ * The cost from `origin` to every cell or, `backwards`, from every cell to it. This is Dial's algorithm: with no goal
+ * to aim at and no route to keep, it needs no heap.
+ *
+ * With `axisBits`, a cell has an entry for each line through it, 2 or 4, and turning from one line to another costs
+ * what the grid says. Reversing is free, so the result is a lower bound.
+ */
+export function flood(grid: Grid, origin: number, backwards: boolean, axisBits: number): Uint32Array {
   const { cells } = grid;
   const strides = Int32Array.from({ length: DIRECTION_COUNT }, (_, direction) => strideOf(grid, direction));
   const stepCosts = Int32Array.from(STEP_COST);
   const moves = backwards && grid.laned ? entrancesOf(grid, strides) : cells;
-  const costs = new Uint32Array(cellCountOf(grid)).fill(UNREACHABLE);
-  const buckets = Array.from({ length: BUCKETS }, (): number[] => []);
+  const axisMask = (1 << axisBits) - 1;
+  const eighthsApart = 4 >> axisBits;
+  const turnCost = axisBits > 0 ? grid.turnCost * eighthsApart : 0;
+  const costs = new Uint32Array(cellCountOf(grid) << axisBits).fill(UNREACHABLE);
+  // There are more buckets than the dearest edge costs, so two costs in the queue never share one.
+  const bucketMask = -1 >>> Math.clz32(Math.max(STEP_COST_MAX, turnCost));
+  const buckets = Array.from({ length: bucketMask + 1 }, (): number[] => []);
   const clz32 = Math.clz32;
-  costs[origin] = 0;
-  buckets[0].push(origin);
+  let queued = 0;
+  const reach = (node: number, cost: number): void => {
+    costs[node] = cost;
+    buckets[cost & bucketMask].push(node);
+    queued++;
+  };
+  for (let axis = 0; axis <= axisMask; axis++) reach((origin << axisBits) + axis, 0);
 
-  for (let cost = 0, queued = 1; queued > 0; cost++) {
-    const bucket = buckets[cost & (BUCKETS - 1)];
-    for (queued -= bucket.length; bucket.length > 0;) {
-      const cell = bucket.pop() as number;
-      if (costs[cell] !== cost) continue;
-      for (let directions = moves[cell] >> CellBits.ExitsShift; directions !== 0;) {
+  for (let cost = 0; queued > 0; cost++) {
+    const bucket = buckets[cost & bucketMask];
+    for (; bucket.length > 0; queued--) {
+      const node = bucket.pop() as number;
+      if (costs[node] !== cost) continue;
+      const cell = node >> axisBits;
+      const axis = node & axisMask;
+      let directions = moves[cell] >> CellBits.ExitsShift;
+      if (axisBits > 0) {
+        directions &= 0x11 << (axis * eighthsApart);
+        for (let side = -1; side <= 1; side += 2) {
+          const turned = node - axis + ((axis + side) & axisMask);
+          if (cost + turnCost < costs[turned]) reach(turned, cost + turnCost);
+        }
+      }
+      while (directions !== 0) {
         const direction = 31 - clz32(directions);
         directions -= 1 << direction;
-        const next = cell + strides[direction];
-        const nextCost = cost + stepCosts[direction] * (cells[backwards ? cell : next] & CellBits.WeightMask);
-        if (nextCost >= costs[next]) continue;
-        costs[next] = nextCost;
-        buckets[nextCost & (BUCKETS - 1)].push(next);
-        queued++;
+        const nextCell = cell + strides[direction];
+        const next = (nextCell << axisBits) + axis;
+        const nextCost = cost + stepCosts[direction] * (cells[backwards ? cell : nextCell] & CellBits.WeightMask);
+        if (nextCost < costs[next]) reach(next, nextCost);
       }
     }
   }

@@ -36,8 +36,14 @@ export function jumpRecordBytes(grid: Grid): number {
   return !isUniform(grid) ? 0 : grid.moves === 4 ? 4 + 2 : 8 + 3;
 }
 
+/** With turn costs, a landmark's table has an entry for each line through a cell: 2 with 4 moves, 4 with 8. */
+export function axisBitsOf(grid: Grid): number {
+  return grid.turnCost === 0 || grid.depth > 1 ? 0 : grid.moves < 8 ? 1 : 2;
+}
+
 export function indexByteLength(grid: Grid, tables: number): number {
-  const bytes = 2 * IndexHeader.Words + cellCountOf(grid) * (2 * tables + jumpRecordBytes(grid));
+  const bytes =
+    2 * IndexHeader.Words + cellCountOf(grid) * (((2 * tables) << axisBitsOf(grid)) + jumpRecordBytes(grid));
   return bytes + (bytes & 1);
 }
 
@@ -76,15 +82,16 @@ export class Landmark {
   low = 0;
   high = 0;
 
-  aim(words: Uint16Array, table: number, cellCount: number, goals: Goals): void {
-    const offset = IndexHeader.Words + table * cellCount;
-    const cells = goals.cells;
+  aim(words: Uint16Array, table: number, tableLength: number, axisBits: number, { cells, count }: Goals): void {
+    const offset = IndexHeader.Words + table * tableLength;
     let low = LANDMARK_COST_MAX;
     let high = 0;
-    for (let goal = goals.count - 1; goal >= 0; goal--) {
-      const cost = words[offset + cells[goal]];
-      if (cost < low) low = cost;
-      if (cost > high) high = cost;
+    while (count) {
+      for (let at = offset + (cells[--count] << axisBits), end = at + (1 << axisBits); at < end; at++) {
+        const cost = words[at];
+        if (cost < low) low = cost;
+        if (cost > high) high = cost;
+      }
     }
     this.offset = offset;
     this.low = table < words[IndexHeader.FirstTableFrom] ? 0 : low;
@@ -97,16 +104,18 @@ export class Landmarks {
   readonly first = new Landmark();
   readonly second = new Landmark();
 
-  choose(words: Uint16Array, cellCount: number, start: number, goals: Goals): void {
+  /** Returns the word at which the tables end. */
+  choose(words: Uint16Array, cellCount: number, axisBits: number, start: number, goals: Goals): number {
     const tables = words[IndexHeader.Tables];
     const tablesTo = words[IndexHeader.TablesTo];
     const firstTableFrom = words[IndexHeader.FirstTableFrom];
-    const toGoal = goals.cells[0] - start;
+    const tableLength = cellCount << axisBits;
+    const toGoal = (goals.cells[0] - start) << axisBits;
     let first = 0;
     let second = 0;
     let most = -LANDMARK_COST_MAX;
     let least = LANDMARK_COST_MAX;
-    for (let table = 0, at = IndexHeader.Words + start; table < tables; table++, at += cellCount) {
+    for (let table = 0, at = IndexHeader.Words + (start << axisBits); table < tables; table++, at += tableLength) {
       const gain = words[at] - words[at + toGoal];
       if (gain > most && table < tablesTo) {
         most = gain;
@@ -117,7 +126,8 @@ export class Landmarks {
         second = table;
       }
     }
-    this.first.aim(words, first, cellCount, goals);
-    this.second.aim(words, second, cellCount, goals);
+    this.first.aim(words, first, tableLength, axisBits, goals);
+    this.second.aim(words, second, tableLength, axisBits, goals);
+    return IndexHeader.Words + tables * tableLength;
   }
 }

@@ -6,7 +6,7 @@ import type { Estimator, Goals } from "./goals.js";
 import { heapPop, heapPush } from "./heap.js";
 import { Labels, Link, NO_STATE } from "./labels.js";
 import { OpenSet } from "./open-set.js";
-import { IndexHeader, Jump, jumpRecordBytes, Landmarks, type RouteIndex } from "./route-index.js";
+import { axisBitsOf, Jump, jumpRecordBytes, Landmarks, type RouteIndex } from "./route-index.js";
 import { scan, SCAN_MAX } from "./scan.js";
 import { emptyGrid, makeSteps, SPREAD, type Step } from "./steps.js";
 import { Work } from "./work.js";
@@ -38,6 +38,7 @@ export class Search {
   #jumps: Uint8Array | undefined;
   #jumpsOffset = 0;
   #recordBytes = 0;
+  #axisBits = 0;
   #finalHeading = NO_DIRECTION;
   /** The F from which a state cannot lead to a cheaper arrival. */
   #bound = 0;
@@ -59,6 +60,7 @@ export class Search {
     labels.load(cellCount << this.headingBits, routeCostBound(grid));
     this.open.load(labels.stateCount);
     this.#recordBytes = jumpRecordBytes(grid);
+    this.#axisBits = axisBitsOf(grid);
     for (let direction = 0; direction < steps.length; direction++) steps[direction].fit(grid);
     for (let heading = 0; heading < HEADING_COUNT; heading++) {
       const { x, y } = steps[heading];
@@ -82,10 +84,9 @@ export class Search {
     this.jumping = oneFlatGoal && this.#recordBytes > 0;
     this.#jumps = this.#landmarkCosts = undefined;
     if (index && !estimator) {
-      const words = (this.#landmarkCosts = index.words);
       const cellCount = labels.stateCount >> headingBits;
-      this.#landmarks.choose(words, cellCount, start, goals);
-      this.#jumpsOffset = 2 * (IndexHeader.Words + words[IndexHeader.Tables] * cellCount);
+      this.#landmarkCosts = index.words;
+      this.#jumpsOffset = 2 * this.#landmarks.choose(index.words, cellCount, this.#axisBits, start, goals);
       if (this.jumping && this.#closures.count === 0) this.#jumps = index.bytes;
     }
 
@@ -114,6 +115,7 @@ export class Search {
     const jumps = this.#jumps;
     const jumpsOffset = this.#jumpsOffset;
     const recordBytes = this.#recordBytes;
+    const axisBits = this.#axisBits;
     const towards = this.#towards;
     const fourWay = moves < 8 ? 1 : 0;
     const shortAxisCost = fourWay ? 10 : 4;
@@ -243,8 +245,9 @@ export class Search {
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
         }
         if (landmarkCosts) {
-          let first = landmarkCosts[firstOffset + nextCell];
-          let second = landmarkCosts[secondOffset + nextCell];
+          const place = axisBits ? (nextCell << axisBits) + ((link & 3) >> fourWay) : nextCell;
+          let first = landmarkCosts[firstOffset + place];
+          let second = landmarkCosts[secondOffset + place];
           first = first > firstHigh ? first - firstHigh : firstLow - first;
           second = second > secondHigh ? second - secondHigh : secondLow - second;
           if (first > estimate || second > estimate) {
