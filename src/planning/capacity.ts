@@ -6,7 +6,7 @@ export interface Capacity {
   readonly cells: number;
   /** One for each cell, or with turn costs one for each cell and heading. */
   readonly states: number;
-  /** At least 8. A full heap slows a search down but does not change its result. */
+  /** At least 16. A full heap slows a search down but does not change its result. */
   readonly heapEntries: number;
   /** Keeps costs in doubles and allows 26 moves, for twice the memory. */
   readonly wide: boolean;

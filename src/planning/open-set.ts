@@ -17,8 +17,6 @@ import { type Labels, Link, NO_STATE } from "./labels.js";
 export class OpenSet {
   heapSize = 0;
   stackTop = 0;
-  /** The state to expand before any other. */
-  following = NO_STATE;
   /** Keys without their state: that of the state being expanded, and the one from which nothing is queued. */
   priority = 0;
   ceiling = 0;
@@ -47,10 +45,13 @@ export class OpenSet {
   reset(floor: number, bound: number): void {
     this.heapSize = this.priority = this.unswept = 0;
     this.stackTop = this.capacity;
-    this.following = NO_STATE;
     this.floor = floor;
     this.lowestDropped = bound;
     this.ceiling = this.#keyMax - this.stateSpan;
+  }
+
+  drop(total: number): void {
+    if (total < this.lowestDropped) this.lowestDropped = total;
   }
 
   lowerCeiling(bound: number): void {

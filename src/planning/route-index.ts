@@ -74,60 +74,62 @@ export class RouteIndex {
 }
 
 /**
- * One landmark's table, aimed at the goals. By the triangle inequality, a route from a cell whose entry lies outside
- * `low` to `high` costs at least the difference. Closing cells and turning only add to that.
+ * The landmarks that promise most for one query: one beyond the goal, and two behind the start. By the triangle
+ * inequality, a route costs at least what it gains on the first, and at least what it loses on the others. Closures
+ * only add to that. Each is the offset of its table, and its entry at the goals.
  */
-export class Landmark {
-  offset = 0;
-  low = 0;
-  high = 0;
-
-  aim(words: Uint16Array, table: number, tableLength: number, axisBits: number, { cells, count }: Goals): void {
-    const offset = IndexHeader.Words + table * tableLength;
-    let low = LANDMARK_COST_MAX;
-    let high = 0;
-    while (count) {
-      for (let at = offset + (cells[--count] << axisBits), end = at + (1 << axisBits); at < end; at++) {
-        const cost = words[at];
-        if (cost < low) low = cost;
-        if (cost > high) high = cost;
-      }
-    }
-    this.offset = offset;
-    this.low = table < words[IndexHeader.FirstTableFrom] ? 0 : low;
-    this.high = table < words[IndexHeader.TablesTo] ? high : LANDMARK_COST_MAX;
-  }
-}
-
-/** The two landmarks that promise most for one query: one beyond the goal, and one behind the start. */
 export class Landmarks {
-  readonly first = new Landmark();
-  readonly second = new Landmark();
+  beyond = 0;
+  beyondAtGoal = 0;
+  behind = 0;
+  behindAtGoal = 0;
+  aside = 0;
+  asideAtGoal = 0;
 
   /** Returns the word at which the tables end. */
-  choose(words: Uint16Array, cellCount: number, axisBits: number, start: number, goals: Goals): number {
-    const tables = words[IndexHeader.Tables];
-    const tablesTo = words[IndexHeader.TablesTo];
-    const firstTableFrom = words[IndexHeader.FirstTableFrom];
+  choose(words: Uint16Array, cellCount: number, axisBits: number, start: number, { cells, count }: Goals): number {
     const tableLength = cellCount << axisBits;
-    const toGoal = (goals.cells[0] - start) << axisBits;
-    let first = 0;
-    let second = 0;
+    const endOfTo = IndexHeader.Words + words[IndexHeader.TablesTo] * tableLength;
+    const firstFrom = IndexHeader.Words + words[IndexHeader.FirstTableFrom] * tableLength;
+    const end = IndexHeader.Words + words[IndexHeader.Tables] * tableLength;
+    const atStart = start << axisBits;
+    const atGoal = cells[0] << axisBits;
+    let beyond: number = IndexHeader.Words;
+    let behind = firstFrom;
+    let aside = firstFrom;
     let most = -LANDMARK_COST_MAX;
     let least = LANDMARK_COST_MAX;
-    for (let table = 0, at = IndexHeader.Words + (start << axisBits); table < tables; table++, at += tableLength) {
-      const gain = words[at] - words[at + toGoal];
-      if (gain > most && table < tablesTo) {
+    let nextLeast = LANDMARK_COST_MAX;
+    for (let table = beyond, gain: number; table < end; table += tableLength) {
+      gain = words[table + atStart] - words[table + atGoal];
+      if (gain > most && table < endOfTo) {
         most = gain;
-        first = table;
+        beyond = table;
       }
-      if (gain < least && table >= firstTableFrom) {
+      if (gain >= nextLeast || table < firstFrom) continue;
+      aside = gain < least ? behind : table;
+      nextLeast = gain < least ? least : gain;
+      if (gain < least) {
         least = gain;
-        second = table;
+        behind = table;
       }
     }
-    this.first.aim(words, first, tableLength, axisBits, goals);
-    this.second.aim(words, second, tableLength, axisBits, goals);
-    return IndexHeader.Words + tables * tableLength;
+
+    // With several goals or headings, only the least promising one is certain.
+    most = 0;
+    least = nextLeast = LANDMARK_COST_MAX;
+    for (let place = count << axisBits, at: number, cost: number; place-- > 0;) {
+      at = (cells[place >> axisBits] << axisBits) + (place & ((1 << axisBits) - 1));
+      if ((cost = words[beyond + at]) > most) most = cost;
+      if ((cost = words[behind + at]) < least) least = cost;
+      if ((cost = words[aside + at]) < nextLeast) nextLeast = cost;
+    }
+    this.beyond = beyond;
+    this.beyondAtGoal = most;
+    this.behind = behind;
+    this.behindAtGoal = least;
+    this.aside = aside;
+    this.asideAtGoal = nextLeast;
+    return end;
   }
 }

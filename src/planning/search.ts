@@ -110,8 +110,7 @@ export class Search {
     const textbook = this.#textbook;
     const estimator = this.#estimator;
     const landmarkCosts = this.#landmarkCosts;
-    const { offset: firstOffset, low: firstLow, high: firstHigh } = this.#landmarks.first;
-    const { offset: secondOffset, low: secondLow, high: secondHigh } = this.#landmarks.second;
+    const { beyond, beyondAtGoal, behind, behindAtGoal, aside, asideAtGoal } = this.#landmarks;
     const jumps = this.#jumps;
     const jumpsOffset = this.#jumpsOffset;
     const recordBytes = this.#recordBytes;
@@ -121,50 +120,60 @@ export class Search {
     const shortAxisCost = fourWay ? 10 : 4;
     const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
     const keyScale = stateSpan >> Link.Bits;
-    const expansionWork = jumping ? Work.JumpingExpansion : Work.Expansion;
+    const expansionWork = jumping || fourWay ? Work.Expansion : Work.EightWayExpansion;
     const clz32 = Math.clz32;
-    let { heapSize, stackTop, following, priority, ceiling, floor } = open;
+    let { heapSize, stackTop, priority, ceiling, floor } = open;
     let expanded = this.expanded;
+    // The state in hand. While the search follows a successor, these carry over, and nothing is taken from the set.
+    let following = false;
+    let state = 0;
+    let cell = 0;
+    let label = 0;
+    let toGoalX = 0;
+    let toGoalY = 0;
+    let directions = 0;
     let level = 0;
 
     while (work > 0) {
       work -= expansionWork;
-      let state = following;
-      let directions = 0;
-      if (state >= 0) {
-        following = NO_STATE;
-      } else if (stackTop < capacity) {
-        const entry = entries[stackTop++];
-        state = entry & (stateSpan - 1);
-        directions = (entry / stateSpan) | 0;
-      } else if (open.unswept) {
-        state = open.sweep(this.labels);
-        if (state < 0) continue;
-      } else if (heapSize && priority < ceiling) {
-        priority = heapPop(entries, --heapSize);
-        state = priority & (stateSpan - 1);
-        priority -= state;
-        work -= jumping ? Work.JumpingPop : Work.Pop;
-      } else if (open.startSweep(this.labels, this.#bound)) {
-        ({ heapSize, priority, ceiling, floor } = open);
-        continue;
+      if (following) {
+        following = false;
       } else {
-        this.expanded = expanded;
-        return work > 0 ? work : 0;
+        if (stackTop < capacity) {
+          const entry = entries[stackTop++];
+          state = entry & (stateSpan - 1);
+          directions = (entry / stateSpan) | 0;
+        } else if (open.unswept) {
+          state = open.sweep(this.labels);
+          if (state === NO_STATE) continue;
+        } else if (heapSize && priority < ceiling) {
+          priority = heapPop(entries, --heapSize);
+          state = priority & (stateSpan - 1);
+          priority -= state;
+          work -= jumping ? Work.JumpingPop : Work.Pop;
+        } else if (open.startSweep(this.labels, this.#bound)) {
+          ({ heapSize, priority, ceiling, floor } = open);
+          continue;
+        } else {
+          this.expanded = expanded;
+          return work > 0 ? work : 0;
+        }
+        label = labels[state];
+        if (!directions) {
+          if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
+          labels[state] = label - Link.Open;
+        }
+        cell = state >> headingBits;
+        toGoalX = goalX - (cell % width);
+        toGoalY = goalY - ((cell / width) | 0);
       }
 
-      const label = labels[state];
       // With every link bit set, a cost is below a label only if its G is lower.
       const cost = label + (~label & Link.Mask);
-      const cell = state >> headingBits;
-      const record = jumpsOffset + cell * recordBytes;
       let preferred = steps[label & directionMask];
       const fresh = !directions;
       if (fresh) {
-        if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
-        labels[state] = label - Link.Open;
         expanded++;
-
         if (goal < 0 ? goals.has(cell) : cell === goal) {
           ceiling = this.#arrive(state, cost);
           if (ceiling <= priority && cost <= open.lowestDropped) stackTop = capacity;
@@ -177,7 +186,7 @@ export class Search {
         } else if (cell === start || textbook) {
           directions = cells[cell] >> CellBits.ExitsShift;
         } else if (jumps) {
-          directions = jumps[record + preferred.onwardSlot] & preferred.forward;
+          directions = jumps[jumpsOffset + cell * recordBytes + preferred.onwardSlot] & preferred.forward;
         } else {
           directions = cells[cell] >> CellBits.ExitsShift;
           let opened = directions & preferred.sides;
@@ -186,8 +195,6 @@ export class Search {
         }
       }
 
-      const toGoalX = goalX - (cell % width);
-      const toGoalY = goalY - ((cell / width) | 0);
       // The one jump that heads for the goal must stop where it draws level with it.
       let homing: Step | undefined;
       if (jumping && !(label & Link.GoalHidden)) {
@@ -199,14 +206,16 @@ export class Search {
         preferred = homing;
       }
 
+      // Textbook A* stacks its ties, and a fixed order then keeps it from zigzagging.
+      const preferredBit = textbook ? 0 : preferred.bit;
       while (directions) {
-        const step = directions & preferred.bit ? preferred : steps[31 - clz32(directions)];
+        const step = directions & preferredBit ? preferred : steps[31 - clz32(directions)];
         directions -= step.bit;
         let link = step.direction;
         let length = 1;
         if (jumping) {
           if (jumps) {
-            length = jumps[record + (link >> fourWay)];
+            length = jumps[jumpsOffset + cell * recordBytes + (link >> fourWay)];
             if (step === homing) {
               if (level <= (length & Jump.StepsMask)) length = level;
               else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
@@ -233,51 +242,56 @@ export class Search {
         if (nextCost >= labels[next]) continue;
         work -= Work.Successor;
 
+        const nextToGoalX = toGoalX - step.x * length;
+        const nextToGoalY = toGoalY - step.y * length;
         let estimate: number;
         if (estimator) {
           estimate = estimator.estimateFrom(nextCell);
           work -= Work.Estimator;
         } else {
-          let farX = toGoalX - step.x * length;
-          let farY = toGoalY - step.y * length;
-          if (farX < 0) farX = -farX;
-          if (farY < 0) farY = -farY;
+          const farX = nextToGoalX < 0 ? -nextToGoalX : nextToGoalX;
+          const farY = nextToGoalY < 0 ? -nextToGoalY : nextToGoalY;
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
         }
         if (landmarkCosts) {
           const place = axisBits ? (nextCell << axisBits) + ((link & 3) >> fourWay) : nextCell;
-          let first = landmarkCosts[firstOffset + place];
-          let second = landmarkCosts[secondOffset + place];
-          first = first > firstHigh ? first - firstHigh : firstLow - first;
-          second = second > secondHigh ? second - secondHigh : secondLow - second;
-          if (first > estimate || second > estimate) {
-            estimate = first > second ? first : second;
+          let best = landmarkCosts[beyond + place] - beyondAtGoal;
+          let other = behindAtGoal - landmarkCosts[behind + place];
+          if (other > best) best = other;
+          if (!jumping && (other = asideAtGoal - landmarkCosts[aside + place]) > best) best = other;
+          if (best > estimate) {
+            estimate = best;
             link += Link.GoalHidden;
           }
         }
 
-        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
-        nextCost += estimate * Link.Unit;
-        const nextPriority = (nextCost - floor) * keyScale;
-        if (heapSize === stackTop || nextPriority >= ceiling) {
-          if (nextCost < open.lowestDropped) open.lowestDropped = nextCost;
-        } else if (nextPriority > priority) {
-          heapPush(entries, heapSize++, nextPriority + next);
-        } else if (textbook) {
-          if (following >= 0) entries[--stackTop] = next;
-          else following = next;
-        } else {
+        const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
+        const fits = nextPriority < ceiling && stackTop - heapSize > 1;
+        if (nextPriority <= priority && fits && !textbook) {
           // Nothing can be more promising, so the other directions wait. Most are never tried.
           if (directions) entries[--stackTop] = directions * stateSpan + state;
-          following = next;
+          labels[next] = label = nextCost - Link.Mask + link;
+          state = next;
+          cell = nextCell;
+          toGoalX = nextToGoalX;
+          toGoalY = nextToGoalY;
+          directions = 0;
+          following = true;
           break;
         }
+        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
+        if (!fits) open.drop(nextCost + estimate * Link.Unit);
+        else if (nextPriority > priority) heapPush(entries, heapSize++, nextPriority + next);
+        else entries[--stackTop] = next;
       }
     }
 
+    if (following) {
+      labels[state] = label + Link.Open;
+      entries[--stackTop] = state;
+    }
     open.heapSize = heapSize;
     open.stackTop = stackTop;
-    open.following = following;
     open.priority = priority;
     this.expanded = expanded;
     return -1;

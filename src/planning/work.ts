@@ -6,9 +6,9 @@ export const enum Work {
   BeginPerGoal = 5,
   /** How many labels are cleared for one. */
   LabelsCleared = 28,
-  /** Taking a state and trying its steps: a few jumps, or up to eight single steps. */
-  JumpingExpansion = 8,
-  Expansion = 20,
+  /** Taking a state and trying its steps: about three, or with eight moves and no jumps about five. */
+  Expansion = 8,
+  EightWayExpansion = 20,
   /** Estimating and queuing a successor, and the extra for an estimate of several goals or floors. */
   Successor = 13,
   Estimator = 9,

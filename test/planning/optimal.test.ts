@@ -84,7 +84,7 @@ function closeSome(planner: Planner, map: FloorMap, random: Random) {
 // Shared by all cases, so that each search also meets what earlier maps left behind.
 const board = boardPlanner();
 const host = new Planner({ cells: 8_192, states: 65_536, heapEntries: 65_536, wide: true });
-const tinyHeap = new Planner({ cells: 8_192, states: 8_192, heapEntries: 8, wide: false });
+const tinyHeap = new Planner({ cells: 8_192, states: 8_192, heapEntries: 16, wide: false });
 
 function check(map: FloorMap, random: Random, queries: number) {
   const grid = gridOf(map);
