@@ -51,21 +51,23 @@ export class Goals implements Estimator {
 
   /** False if there is no room. */
   add(cell: number): boolean {
-    if (this.has(cell)) return true;
-    if (this.count === GOALS_MAX) return false;
-    const x = columnOf(this.#grid, cell);
-    const y = rowOf(this.#grid, cell);
-    const z = layerOf(this.#grid, cell);
-    const first = this.count === 0;
-    if (first || x < this.left) this.left = x;
-    if (first || x > this.#right) this.#right = x;
-    if (first || y < this.top) this.top = y;
-    if (first || y > this.#bottom) this.#bottom = y;
-    if (first || z < this.#lowest) this.#lowest = z;
-    if (first || z > this.#highest) this.#highest = z;
-    this.cells[this.count] = cell;
-    this.#nextInChain[this.count] = this.#firstInChain[cell & (FILTER_SIZE - 1)];
-    this.#firstInChain[cell & (FILTER_SIZE - 1)] = ++this.count;
+    const count = this.count;
+    if (count && this.has(cell)) return true;
+    if (count === GOALS_MAX) return false;
+    const { width, height } = this.#grid;
+    const row = (cell / width) | 0;
+    const x = cell % width;
+    const y = row % height;
+    const z = row < height ? 0 : (row / height) | 0;
+    if (!count || x < this.left) this.left = x;
+    if (!count || x > this.#right) this.#right = x;
+    if (!count || y < this.top) this.top = y;
+    if (!count || y > this.#bottom) this.#bottom = y;
+    if (!count || z < this.#lowest) this.#lowest = z;
+    if (!count || z > this.#highest) this.#highest = z;
+    this.cells[count] = cell;
+    this.#nextInChain[count] = this.#firstInChain[cell & (FILTER_SIZE - 1)];
+    this.#firstInChain[cell & (FILTER_SIZE - 1)] = this.count = count + 1;
     return true;
   }
 

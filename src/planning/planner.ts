@@ -9,7 +9,7 @@ import { type Route, RouteWriter } from "./route.js";
 import { Search } from "./search.js";
 import { emptyGrid } from "./steps.js";
 import { type Visit, visitsOf } from "./visits.js";
-import { Work } from "./work.js";
+import { RouteWork, Work } from "./work.js";
 
 export const enum SearchStatus {
   Idle,
@@ -26,9 +26,6 @@ const enum Phase {
   Writing,
 }
 
-/** Checking that two runs can change places is not sliced, so on the board their length is bounded. */
-const MOVABLE_STEPS_MAX = 128;
-
 /**
  * Finds optimal routes on a grid, a slice at a time. After the constructor nothing allocates. A change of goals,
  * closures or index starts a search in progress again, so its result always holds for the map as it is then.
@@ -41,7 +38,7 @@ export class Planner {
   readonly #goals = new Goals();
   readonly #closures: Closures;
   readonly #capacity: Capacity;
-  readonly #movableSteps: number;
+  readonly #swapWorkMax: number;
   readonly #noGrid = emptyGrid();
   #grid = this.#noGrid;
   #index: RouteIndex | undefined;
@@ -52,7 +49,7 @@ export class Planner {
 
   constructor(capacity: Capacity) {
     this.#capacity = capacity;
-    this.#movableSteps = capacity.wide ? capacity.cells : MOVABLE_STEPS_MAX;
+    this.#swapWorkMax = capacity.wide ? 1 << 30 : RouteWork.SwapMax;
     this.#closures = new Closures(capacity);
     this.#search = new Search(capacity, this.#goals, this.#closures);
     this.#route = new RouteWriter(new Uint8Array(this.#search.open.entries.buffer), this.#closures);
@@ -190,7 +187,7 @@ export class Planner {
       if (work < 0) return this.#status;
       if (search.goalState === NO_STATE) return (this.#status = SearchStatus.NoRoute);
       // The order of the steps is left alone where turns have a price, or the caller wants textbook A*.
-      this.#route.begin(search, this.#estimator || search.headingBits ? 0 : this.#movableSteps);
+      this.#route.begin(search, this.#estimator || search.headingBits ? 0 : this.#swapWorkMax);
       this.#phase = Phase.Writing;
     }
     if (work > 0 && this.#route.write(search, work)) this.#status = SearchStatus.Found;

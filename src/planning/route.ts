@@ -3,7 +3,7 @@ import { type Closures, Mark } from "./closures.js";
 import { Link } from "./labels.js";
 import type { Search } from "./search.js";
 import { emptyGrid, type Step } from "./steps.js";
-import { Work } from "./work.js";
+import { RouteWork, Work } from "./work.js";
 
 /** The steps from start to goal. It lasts until the next search begins. */
 export interface Route {
@@ -24,7 +24,9 @@ export class RouteWriter implements Route {
   readonly #end: number;
   readonly #closures: Closures;
   #grid = emptyGrid();
-  #movableSteps = 0;
+  /** The work that straightening one zigzag may take, and what is left of it. */
+  #swapWorkMax = 0;
+  #swapWork = 0;
 
   // Where the last slice stopped: the run being followed, and the two after it, of which `later` is nearer the goal.
   #state = 0;
@@ -45,13 +47,12 @@ export class RouteWriter implements Route {
     return this.#directions[this.#end - this.length + step];
   }
 
-  /** Two runs change places only if together they have at most `movableSteps`. */
-  begin(search: Search, movableSteps: number): void {
+  begin(search: Search, swapWorkMax: number): void {
     this.length = 0;
     this.#grid = search.grid;
     this.#state = search.goalState;
     this.#run = this.#middle = this.#later = undefined;
-    this.#movableSteps = movableSteps;
+    this.#swapWorkMax = swapWorkMax;
   }
 
   /** Returns whether the route is complete. */
@@ -69,21 +70,26 @@ export class RouteWriter implements Route {
     let middleLength = this.#middleLength;
     let later = this.#later;
     let laterLength = this.#laterLength;
+    const swapWorkMax = this.#swapWorkMax;
+    const workAtFirst = work;
     let link: number, length: number, step: Step | undefined;
 
-    for (; work > 0; work -= Work.Link) {
+    for (; work > 0; work -= RouteWork.Link) {
       link = labels[state] & Link.MoveMask;
       step = cell === start ? undefined : steps[link & directionMask];
       if (step !== run) {
         if (run) {
+          const zigzag = run === later && swapWorkMax > 0;
+          // A long swap waits for the next slice.
+          if (zigzag && work < workAtFirst && work < (runLength + middleLength + laterLength) * RouteWork.Step) break;
           first -= runLength;
           if (runLength === 1) directions[first] = run.direction;
           else directions.fill(run.direction, first, first + runLength);
 
-          if (run === later && middle) {
+          if (zigzag && middle) {
             // A search that jumps has taken each leading step as early as it can, so one can only move to later.
             const middleCell = cell + run.stride * runLength;
-            work -= Work.Swap + (runLength + 2 * middleLength + laterLength) * (jumping ? 1 : 3);
+            this.#swapWork = swapWorkMax;
             if ((middle.sides || !jumping) && this.#swap(cell, first, run, runLength, middle, middleLength)) {
               laterLength += runLength;
               run = middle;
@@ -94,6 +100,7 @@ export class RouteWriter implements Route {
             ) {
               runLength += laterLength;
             }
+            work -= RouteWork.Swap + swapWorkMax - this.#swapWork;
           }
           if (run === middle) {
             middleLength += runLength;
@@ -130,11 +137,16 @@ export class RouteWriter implements Route {
 
   /** Lets two runs change places, if they may. They start at `cell`, and are stored from `first` on. */
   #swap(cell: number, first: number, step: Step, length: number, nextStep: Step, nextLength: number): boolean {
-    if (length + nextLength > this.#movableSteps) return false;
     const cost = this.#costOf(cell, nextStep, nextLength, step, length);
     if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;
     this.#directions.fill(nextStep.direction, first, first + nextLength);
     this.#directions.fill(step.direction, first + nextLength, first + nextLength + length);
+    return true;
+  }
+
+  #spend(work: number): boolean {
+    if (work > this.#swapWork) return false;
+    this.#swapWork -= work;
     return true;
   }
 
@@ -143,13 +155,19 @@ export class RouteWriter implements Route {
     const { cells, weighted } = this.#grid;
     const closures = this.#closures;
     const marks = closures.count ? closures.marks : undefined;
+    if (!this.#spend((length + nextLength) * RouteWork.Step)) return BARRED;
     let cost = 0;
     for (;;) {
       const stride = step.stride;
       const exit = step.bit << CellBits.ExitsShift;
       for (; length; length--) {
         if (!(cells[cell] & exit)) return BARRED;
-        if (marks && marks[cell] & Mark.Disturbed && !(closures.exitsOf(cell) & step.bit)) return BARRED;
+        if (
+          marks &&
+          marks[cell] & Mark.Disturbed &&
+          !(this.#spend(Work.Disturbed) && closures.exitsOf(cell) & step.bit)
+        )
+          return BARRED;
         cell += stride;
         if (weighted) cost += step.labelCost * (cells[cell] & CellBits.WeightMask);
       }

@@ -105,7 +105,8 @@ export class Search {
     const labels = this.labels.values;
     const goals = this.#goals;
     const { left: goalX, top: goalY } = goals;
-    const goal = goals.count === 1 ? goals.cells[0] : NO_CELL;
+    const goal = goals.cells[0];
+    const severalGoals = goals.count > 1;
     const marks = this.#closures.count ? this.#closures.marks : undefined;
     const textbook = this.#textbook;
     const estimator = this.#estimator;
@@ -120,7 +121,6 @@ export class Search {
     const shortAxisCost = fourWay ? 10 : 4;
     const directionMask = jumping ? Link.JumpDirectionMask : Link.DirectionMask;
     const keyScale = stateSpan >> Link.Bits;
-    const expansionWork = jumping || fourWay ? Work.Expansion : Work.EightWayExpansion;
     const clz32 = Math.clz32;
     let { heapSize, stackTop, priority, ceiling, floor } = open;
     let expanded = this.expanded;
@@ -129,16 +129,19 @@ export class Search {
     let state = 0;
     let cell = 0;
     let label = 0;
+    let cost = 0;
+    let last = steps[0];
     let toGoalX = 0;
     let toGoalY = 0;
     let directions = 0;
     let level = 0;
 
     while (work > 0) {
-      work -= expansionWork;
+      work -= Work.Expansion;
       if (following) {
         following = false;
       } else {
+        work -= Work.Take;
         if (stackTop < capacity) {
           const entry = entries[stackTop++];
           state = entry & (stateSpan - 1);
@@ -150,7 +153,7 @@ export class Search {
           priority = heapPop(entries, --heapSize);
           state = priority & (stateSpan - 1);
           priority -= state;
-          work -= jumping ? Work.JumpingPop : Work.Pop;
+          work -= Work.HeapLevel * (32 - clz32(heapSize));
         } else if (open.startSweep(this.labels, this.#bound)) {
           ({ heapSize, priority, ceiling, floor } = open);
           continue;
@@ -163,18 +166,18 @@ export class Search {
           if (!(label & Link.Open)) continue; // It was queued twice, and the cheaper entry came first.
           labels[state] = label - Link.Open;
         }
+        // With every link bit set, a cost is below a label only if its G is lower.
+        cost = label + (~label & Link.Mask);
+        last = steps[label & directionMask];
         cell = state >> headingBits;
         toGoalX = goalX - (cell % width);
         toGoalY = goalY - ((cell / width) | 0);
       }
 
-      // With every link bit set, a cost is below a label only if its G is lower.
-      const cost = label + (~label & Link.Mask);
-      let preferred = steps[label & directionMask];
-      const fresh = !directions;
-      if (fresh) {
+      const resumed = directions;
+      if (!resumed) {
         expanded++;
-        if (goal < 0 ? goals.has(cell) : cell === goal) {
+        if (severalGoals ? goals.has(cell) : cell === goal) {
           ceiling = this.#arrive(state, cost);
           if (ceiling <= priority && cost <= open.lowestDropped) stackTop = capacity;
           continue;
@@ -186,12 +189,12 @@ export class Search {
         } else if (cell === start || textbook) {
           directions = cells[cell] >> CellBits.ExitsShift;
         } else if (jumps) {
-          directions = jumps[jumpsOffset + cell * recordBytes + preferred.onwardSlot] & preferred.forward;
+          directions = jumps[jumpsOffset + cell * recordBytes + last.onwardSlot] & last.forward;
         } else {
           directions = cells[cell] >> CellBits.ExitsShift;
-          let opened = directions & preferred.sides;
-          if (opened) opened &= ~cells[cell - preferred.stride] >> CellBits.ExitsShift;
-          directions &= opened ? preferred.onward | (((opened * SPREAD) >> 1) & preferred.forward) : preferred.onward;
+          let opened = directions & last.sides;
+          if (opened) opened &= ~cells[cell - last.stride] >> CellBits.ExitsShift;
+          directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
         }
       }
 
@@ -202,15 +205,16 @@ export class Search {
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
-        if (jumps && fresh) directions |= homing.bit & preferred.forward;
-        preferred = homing;
+        if (jumps && !resumed) directions |= homing.bit & last.forward;
+        last = homing;
       }
 
       // Textbook A* stacks its ties, and a fixed order then keeps it from zigzagging.
-      const preferredBit = textbook ? 0 : preferred.bit;
+      const preferredBit = textbook ? 0 : last.bit;
       while (directions) {
-        const step = directions & preferredBit ? preferred : steps[31 - clz32(directions)];
+        const step = directions & preferredBit ? last : steps[31 - clz32(directions)];
         directions -= step.bit;
+        work -= Work.Try;
         let link = step.direction;
         let length = 1;
         if (jumping) {
@@ -266,12 +270,13 @@ export class Search {
         }
 
         const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
-        const fits = nextPriority < ceiling && stackTop - heapSize > 1;
-        if (nextPriority <= priority && fits && !textbook) {
+        if (nextPriority <= priority && !textbook && (!directions || stackTop - heapSize > 1)) {
           // Nothing can be more promising, so the other directions wait. Most are never tried.
           if (directions) entries[--stackTop] = directions * stateSpan + state;
           labels[next] = label = nextCost - Link.Mask + link;
           state = next;
+          cost = nextCost;
+          last = step;
           cell = nextCell;
           toGoalX = nextToGoalX;
           toGoalY = nextToGoalY;
@@ -280,7 +285,8 @@ export class Search {
           break;
         }
         labels[next] = nextCost - (Link.Mask - Link.Open) + link;
-        if (!fits) open.drop(nextCost + estimate * Link.Unit);
+        work -= Work.Push;
+        if (nextPriority >= ceiling || stackTop - heapSize < 2) open.drop(nextCost + estimate * Link.Unit);
         else if (nextPriority > priority) heapPush(entries, heapSize++, nextPriority + next);
         else entries[--stackTop] = next;
       }

@@ -2,22 +2,33 @@
 export const enum Work {
   /** One of the units that `Planner.advance` takes. */
   Unit = 10,
-  Begin = 90,
-  BeginPerGoal = 5,
+  Begin = 100,
+  BeginPerGoal = 12,
   /** How many labels are cleared for one. */
   LabelsCleared = 28,
-  /** Taking a state and trying its steps: about three, or with eight moves and no jumps about five. */
-  Expansion = 8,
-  EightWayExpansion = 20,
-  /** Estimating and queuing a successor, and the extra for an estimate of several goals or floors. */
-  Successor = 13,
+
+  /** Taking a state from the open set, which a followed one is spared, and each level of the heap. */
+  Take = 5,
+  HeapLevel = 3,
+  Expansion = 4,
+  /** Trying one direction, without and with turn costs. */
+  Try = 3,
+  /** Estimating a successor, the extra for several goals or floors, and queuing it. */
+  Successor = 7,
   Estimator = 9,
-  /** Sinking a key through a heap of some tens of keys, and of some thousands. */
-  JumpingPop = 14,
-  Pop = 24,
+  Push = 6,
   /** A scan also costs one for each cell. */
-  Scan = 4,
-  Disturbed = 40,
-  Link = 7,
-  Swap = 11,
+  Scan = 6,
+  /** Working out a cell's exits near a closure. */
+  Disturbed = 44,
+}
+
+/** The same for writing the route. */
+export const enum RouteWork {
+  Link = 6,
+  Swap = 12,
+  /** Checking one step of a swap. */
+  Step = 2,
+  /** A swap is not sliced, so on the board one that would take more is left undone. */
+  SwapMax = 250,
 }
