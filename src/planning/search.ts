@@ -174,8 +174,7 @@ export class Search {
         toGoalY = goalY - ((cell / width) | 0);
       }
 
-      const resumed = directions;
-      if (!resumed) {
+      if (!directions) {
         expanded++;
         if (severalGoals ? goals.has(cell) : cell === goal) {
           ceiling = this.#arrive(state, cost);
@@ -188,7 +187,7 @@ export class Search {
           work -= Work.Disturbed;
         } else if (cell === start || textbook) {
           directions = cells[cell] >> CellBits.ExitsShift;
-        } else if (jumps) {
+        } else if (jumps && label & Link.GoalHidden) {
           directions = jumps[jumpsOffset + cell * recordBytes + last.onwardSlot] & last.forward;
         } else {
           directions = cells[cell] >> CellBits.ExitsShift;
@@ -205,7 +204,6 @@ export class Search {
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
-        if (jumps && !resumed) directions |= homing.bit & last.forward;
         last = homing;
       }
 
@@ -226,7 +224,7 @@ export class Search {
             }
           } else if (step.sides) {
             length = scan(cells, marks, cell, step, step === homing && level < SCAN_MAX ? level : SCAN_MAX);
-            work -= Work.Scan + (length & Jump.StepsMask);
+            work -= Work.Scan + Work.ScannedCell * (length & Jump.StepsMask);
           }
           if (length >= Jump.DeadEnd) continue;
           link += length << Link.JumpShift;
@@ -242,6 +240,7 @@ export class Search {
           nextCost += turnCost * (turn > 4 ? 8 - turn : turn) * Link.Unit;
           next = (nextCell * 8 + nextHeading) >> (3 - headingBits);
           link += heading << Link.HeadingShift;
+          work -= Work.Turn;
         }
         if (nextCost >= labels[next]) continue;
         work -= Work.Successor;
@@ -262,7 +261,7 @@ export class Search {
           let best = landmarkCosts[beyond + place] - beyondAtGoal;
           let other = behindAtGoal - landmarkCosts[behind + place];
           if (other > best) best = other;
-          if (!jumping && (other = asideAtGoal - landmarkCosts[aside + place]) > best) best = other;
+          if ((other = asideAtGoal - landmarkCosts[aside + place]) > best) best = other;
           if (best > estimate) {
             estimate = best;
             link += Link.GoalHidden;
@@ -289,13 +288,13 @@ export class Search {
         if (nextPriority >= ceiling || stackTop - heapSize < 2) open.drop(nextCost + estimate * Link.Unit);
         else if (nextPriority > priority) heapPush(entries, heapSize++, nextPriority + next);
         else entries[--stackTop] = next;
+        if (work <= 0 && !textbook) break;
       }
     }
 
-    if (following) {
-      labels[state] = label + Link.Open;
-      entries[--stackTop] = state;
-    }
+    // There is always room to put back the state in hand.
+    if (following) labels[state] = label + Link.Open;
+    if (following || directions) entries[--stackTop] = directions * stateSpan + state;
     open.heapSize = heapSize;
     open.stackTop = stackTop;
     open.priority = priority;

@@ -1,3 +1,5 @@
+/* eslint-disable @typescript-eslint/no-duplicate-enum-values -- These are amounts, and equal only by chance. */
+
 /** What each piece of a search is charged, in thousands of instructions as measured on 32-bit XS. */
 export const enum Work {
   /** One of the units that `Planner.advance` takes. */
@@ -11,16 +13,17 @@ export const enum Work {
   Take = 5,
   HeapLevel = 3,
   Expansion = 4,
-  /** Trying one direction, without and with turn costs. */
+  /** Trying one direction, and the extra for its turn. */
   Try = 3,
+  Turn = 2,
   /** Estimating a successor, the extra for several goals or floors, and queuing it. */
   Successor = 7,
   Estimator = 9,
   Push = 6,
-  /** A scan also costs one for each cell. */
-  Scan = 6,
+  Scan = 5,
+  ScannedCell = 2,
   /** Working out a cell's exits near a closure. */
-  Disturbed = 44,
+  Disturbed = 48,
 }
 
 /** The same for writing the route. */
