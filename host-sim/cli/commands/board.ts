@@ -1,0 +1,82 @@
+import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
+import { type Command, Option } from "commander";
+import { TICK_MS } from "../../../src/base/limits.js";
+import type { HeadingName } from "../../../src/map/directions.js";
+import { formatPoint, pointOf } from "../../maps/places.js";
+import { PseudoTerminal } from "../../ports/pseudo-terminal.js";
+import type { Turn, TurnResult } from "../../sim/hosted-board.js";
+import { freePlace, headingOption, positiveNumber, seedOption } from "../arguments.js";
+import { type EngineName, engineOption, startEngine } from "../engines.js";
+import { WAREHOUSE_PATH } from "../examples.js";
+import { type FaultOptions, faultOption } from "../fault-option.js";
+import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
+import { remark } from "../output.js";
+
+/** The port is served between batches. A board that cannot keep up falls behind rather than going deaf. */
+const TICKS_PER_TURN_MAX = 20;
+
+interface BoardOptions extends MapOptions, FaultOptions {
+  readonly floor?: string;
+  readonly at?: string;
+  readonly heading: HeadingName;
+  readonly speed: number;
+  readonly seed: number;
+  readonly resetOnOpen?: boolean;
+  readonly engine: EngineName;
+}
+
+export function register(program: Command): void {
+  addMapOptions(
+    program.command("board").description("Run a simulated board with empty flash, and print its serial port"),
+  )
+    .option("--floor <map>", "the tape and tags that it stands on (default: the demo's warehouse)")
+    .option("--at <place>", "where it stands (default: wherever the first locate says)")
+    .addOption(headingOption("with --at, which way it faces"))
+    .addOption(
+      new Option("--speed <factor>", "run this many times faster than real time").argParser(positiveNumber).default(1),
+    )
+    .option("--reset-on-open", "reboot whenever the port is opened, as many real boards do")
+    .addOption(faultOption())
+    .addOption(seedOption())
+    .addOption(engineOption())
+    .action(runBoard);
+}
+
+async function runBoard(options: BoardOptions): Promise<void> {
+  const map = await loadMapWith(options.floor ?? WAREHOUSE_PATH, options);
+  const firstFree = pointOf(map, Math.max(map.weights.findIndex(Boolean), 0));
+  const at = freePlace(map, "--at", options.at, map.start ?? firstFree);
+  const { heading, seed, resetOnOpen = false, fault: faults } = options;
+  const followsFirstLocate = options.at === undefined;
+  const engine = await startEngine(options.engine, map);
+  try {
+    const run = await engine.startBoard({ at, heading, followsFirstLocate, seed, resetOnOpen, faults });
+    const terminal = await PseudoTerminal.open();
+    process.stdout.write(`${terminal.path}\n`);
+    const unless = followsFirstLocate ? ", or wherever the first locate says" : "";
+    remark(`A simulated vehicle stands on ${formatPoint(at)} facing ${heading}${unless}. Ctrl-C ends it.`);
+    await serve(terminal, run, options.speed);
+  } finally {
+    engine.close();
+  }
+}
+
+async function serve(terminal: PseudoTerminal, run: (turn: Turn) => Promise<TurnResult>, speed: number): Promise<void> {
+  let serving = true;
+  process.once("SIGINT", () => (serving = false)).once("SIGTERM", () => (serving = false));
+  const startMs = performance.now();
+  let paidUpToMs = 0;
+  let wasOpen = false;
+  while (serving) {
+    const input = terminal.read();
+    const hostMs = performance.now() - startMs;
+    const due = Math.floor(((hostMs - paidUpToMs) * speed) / TICK_MS);
+    const ticks = Math.min(due, TICKS_PER_TURN_MAX);
+    paidUpToMs += (due * TICK_MS) / speed;
+    const { output, remarks } = await run({ ticks, hostMs, opened: !!input && !wasOpen, input: [...(input ?? [])] });
+    wasOpen = !!input;
+    if (wasOpen) terminal.write(Uint8Array.from(output));
+    remarks.forEach(remark);
+    await (ticks === TICKS_PER_TURN_MAX ? nextTurn() : delay(1));
+  }
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { RebootError } from "../../client/channel.js";
+import type { Client } from "../../client/client.js";
+import { sleep } from "../../client/transport.js";
+import { boardCommand, type PortOptions, withClient } from "../board-link.js";
+import { printResult, remark } from "../output.js";
+
+const CHECK_MS = 1_000;
+
+export function register(program: Command): void {
+  boardCommand(program, "connect", "Hold the port open, so that other agv commands do not reboot the board").action(
+    (options: PortOptions) => withClient(options, (client) => hold(client, options)),
+  );
+}
+
+async function hold(client: Client, options: PortOptions): Promise<void> {
+  const { port } = options;
+  let held = true;
+  process.once("SIGINT", () => (held = false)).once("SIGTERM", () => (held = false));
+  printResult(
+    options,
+    { port, bootId: client.greeting.bootId },
+    `Holding ${port} for other agv commands. Ctrl-C lets go.`,
+  );
+  while (held) {
+    try {
+      await client.status();
+    } catch (error) {
+      if (!(error instanceof RebootError)) throw error;
+      const { bootId, reset } = await client.greet();
+      remark(`agv: the board rebooted (${reset} reset, boot id ${bootId}); it stands until it is located`);
+    }
+    await sleep(client.clock, CHECK_MS);
+  }
+}

@@ -1,0 +1,37 @@
+import type { Client, VehicleStatus } from "../client/client.js";
+import { cellFrom, failureOf } from "../client/trips.js";
+import { JobError } from "../errors.js";
+import type { Point } from "../maps/floor-map.js";
+import { haltingOnInterrupt } from "./board-link.js";
+import { type JsonOption, printResult } from "./output.js";
+import { describePosition } from "./status-words.js";
+
+/** Starts a supervised job and sees it to its end, with a live line on a terminal. */
+export function supervise(
+  client: Client,
+  start: () => Promise<number>,
+): Promise<{ job: number; status: VehicleStatus }> {
+  const show = (words: string): unknown => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${words}`);
+  return haltingOnInterrupt(client, async () => {
+    const job = await start();
+    try {
+      return {
+        job,
+        status: await client.follow(job, (status) => show(`${status.state}, ${describePosition(status)}`)),
+      };
+    } finally {
+      show("");
+    }
+  });
+}
+
+/** Prints where a job has got to, and fails if it went wrong. */
+export function reportJob(options: JsonOption, status: VehicleStatus, job: number, goal?: Point): void {
+  const failure = failureOf(status, job, goal);
+  const arrived = failure === undefined && status.outcome === "arrived";
+  if (options.json || failure === undefined) {
+    const words = `${arrived ? "Arrived" : "On its way, now"} ${describePosition(status)}.`;
+    printResult(options, { arrived, cell: cellFrom(status) ?? null }, words);
+  }
+  if (failure !== undefined) throw new JobError(failure);
+}

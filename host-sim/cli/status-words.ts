@@ -1,0 +1,18 @@
+import type { VehicleStatus } from "../client/client.js";
+import { describeFault } from "../client/explanations.js";
+import { cellFrom } from "../client/trips.js";
+import { formatPoint } from "../maps/places.js";
+
+export function describePosition(status: VehicleStatus): string {
+  const cell = cellFrom(status);
+  if (!cell) return "position unknown";
+  if (status.nextX < 0) return `position unknown, last seen at ${formatPoint(cell)}`;
+  const onward =
+    status.nextX === status.x && status.nextY === status.y ? "" : `, heading for ${status.nextX},${status.nextY}`;
+  return `at ${formatPoint(cell)} facing ${status.heading}${onward}`;
+}
+
+export function describeState(status: VehicleStatus): string {
+  if (status.fault !== "none") return describeFault(status.fault);
+  return status.missionStep < 0 ? status.state : `${status.state}, on step ${status.missionStep + 1} of its mission`;
+}

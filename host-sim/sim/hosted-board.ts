@@ -1,0 +1,103 @@
+import { TICK_MS } from "../../src/base/limits.js";
+import { HEADING_NAMES, type HeadingName } from "../../src/map/directions.js";
+import { cellAt } from "../../src/map/grid.js";
+import type { Transport } from "../client/transport.js";
+import type { FloorMap, Point } from "../maps/floor-map.js";
+import type { Faults } from "./faults.js";
+import type { SimVehicle } from "./vehicle.js";
+import { World } from "./world.js";
+
+/** Time for the sensors to settle on a cell that the vehicle has just been put on. */
+const PLACING_MS = 400;
+/** A board that has been running for a while, so that a host can tell a reset on opening from this first boot. */
+const WARM_UP_MS = 1_000;
+const LOCATE = /(?:^|[\s@])locate[ ,]+(\d+)[ ,]+(\d+)[ ,]+([NSEW]{1,2})(?:[ ,]+(\d+))?(?:\*....)?\s*[\r\n]/i;
+
+export interface BoardSetup {
+  readonly at: Point;
+  readonly heading: HeadingName;
+  /** Stands in for the user's hands: the vehicle is put down wherever the first `locate` says that it stands. */
+  readonly followsFirstLocate: boolean;
+  readonly seed: number;
+  readonly resetOnOpen: boolean;
+  readonly faults?: Partial<Faults>;
+}
+
+/** Bytes travel as arrays of numbers, because a turn may be passed to another process as JSON. */
+export interface Turn {
+  readonly ticks: number;
+  /** The host's clock, from 0 when the board was made. */
+  readonly hostMs: number;
+  readonly opened: boolean;
+  readonly input: readonly number[];
+}
+
+export interface TurnResult {
+  readonly output: number[];
+  /** What someone watching the real vehicle would have seen. */
+  readonly remarks: string[];
+}
+
+/** One simulated vehicle whose serial port and pace are managed from outside the simulator. */
+export class HostedBoard {
+  readonly #world: World;
+  readonly #vehicle: SimVehicle;
+  readonly #transport: Transport;
+  readonly #map: FloorMap;
+  readonly #resetOnOpen: boolean;
+  #result: TurnResult = { output: [], remarks: [] };
+  #hostMs = -WARM_UP_MS;
+  #heard: string | undefined;
+  #stillTicks = Infinity;
+  #violationsTold = 0;
+
+  constructor(map: FloorMap, { at, heading, followsFirstLocate, seed, resetOnOpen, faults }: BoardSetup) {
+    this.#map = map;
+    this.#resetOnOpen = resetOnOpen;
+    this.#heard = followsFirstLocate ? "" : undefined;
+    this.#world = new World({ map, seed, faults, hostMs: () => this.#hostMs });
+    this.#vehicle = this.#world.addVehicle({ at, heading });
+    for (; this.#hostMs < 0; this.#hostMs += TICK_MS) this.#world.step();
+    this.#transport = this.#vehicle.connect();
+    this.#transport.listen({ onData: (bytes) => this.#result.output.push(...bytes), onClose: () => {} });
+  }
+
+  run({ ticks, hostMs, opened, input }: Turn): TurnResult {
+    this.#result = { output: [], remarks: [] };
+    this.#hostMs = Math.floor(hostMs) | 0;
+    if (opened && this.#resetOnOpen) this.#vehicle.board.reset();
+    if (input.length > 0) {
+      this.#placeIfLocated(input);
+      this.#transport.write(Uint8Array.from(input));
+    }
+    for (let tick = 0; tick < ticks; tick++) {
+      this.#world.step();
+      this.#watch();
+    }
+    return this.#result;
+  }
+
+  #placeIfLocated(input: readonly number[]): void {
+    if (this.#heard === undefined) return;
+    this.#heard = this.#heard.slice(-40) + String.fromCharCode(...input);
+    const [, x, y, name, z] = LOCATE.exec(this.#heard) ?? [];
+    const heading = HEADING_NAMES.find((known) => known === name?.toUpperCase());
+    if (!heading || !this.#map.weights[cellAt(this.#map, Number(x), Number(y), Number(z ?? 0))]) return;
+    this.#heard = undefined;
+    this.#vehicle.putDown({ at: [Number(x), Number(y), Number(z ?? 0)], heading });
+    this.#world.stepFor(PLACING_MS);
+    this.#result.remarks.push(`put down on ${this.#vehicle.cell} facing ${heading}`);
+  }
+
+  #watch(): void {
+    const vehicle = this.#vehicle;
+    const { remarks } = this.#result;
+    this.#stillTicks = vehicle.body.moving ? 0 : this.#stillTicks + 1;
+    // Longer than the pause before a turn.
+    if (this.#stillTicks === 60)
+      remarks.push(`standing on ${vehicle.cell}, ${Math.round(vehicle.errorMm())} mm from its centre`);
+    const { violations } = vehicle.checker;
+    while (this.#violationsTold < violations.length)
+      remarks.push(`unsafe: ${violations[this.#violationsTold++].hazard}`);
+  }
+}
