@@ -94,8 +94,10 @@ const STEP_LENGTH = STEP_X.map((x, direction) => Math.hypot(x, STEP_Y[direction]
 const HOST_INDEX_BYTES_MAX = 512 * 2 ** 20;
 /** Building the index takes about as long as this many expansions for each cell. */
 const INDEX_COST_PER_CELL = 4;
+/** A state's number and its 26 directions must fit the 53 bits of a double. */
+const STATES_MAX = 2 ** 27;
 const HEAP_ENTRIES_MIN = 4_096;
-const WORK_PER_SLICE = 2 ** 24;
+const WORK_PER_SLICE = 2 ** 20;
 
 /** The firmware's planner, sized to fit one map, in the map's own terms. */
 export class MapPlanner {
@@ -108,12 +110,20 @@ export class MapPlanner {
   #current: PlanSearch | undefined;
 
   constructor(map: FloorMap, { index = "auto", nowMs = () => performance.now() }: MapPlannerOptions = {}) {
+    const cells = cellCountOf(map);
+    const { turnCost } = map.rules;
+    if (!Number.isInteger(turnCost) || turnCost < 0)
+      throw new InputError("the turn cost must be a whole number from 0");
+    const states = turnCost > 0 ? cells * HEADING_COUNT : cells;
+    if (states > STATES_MAX) {
+      const limit = `${STATES_MAX / (states / cells)}${states > cells ? " with a turn cost" : ""}`;
+      throw new InputError(`the map has ${cells} cells and the planner's limit is ${limit}; use larger cells`);
+    }
     this.map = map;
     this.grid = gridOf(map);
-    const cells = cellCountOf(this.grid);
-    const states = map.rules.turnCost > 0 ? cells * HEADING_COUNT : cells;
     this.#planner = new Planner({ cells, states, heapEntries: Math.max(states, HEAP_ENTRIES_MIN), wide: true });
-    if (!this.#planner.load(this.grid)) throw new InputError("a route on this map could cost too much to count");
+    if (!this.#planner.load(this.grid))
+      throw new InputError("a route could cost too much to count; lower the turn cost");
     this.#strides = STEP_X.map((_, direction) => strideOf(map, direction));
     this.#nowMs = nowMs;
     this.#expansionsUntilIndex = index === "never" ? Infinity : cells * INDEX_COST_PER_CELL;
@@ -169,7 +179,10 @@ export class MapPlanner {
         while (!search.advance(1) && planner.expanded === before);
         return plan;
       },
-      finish: () => search.advance(WORK_PER_SLICE) ?? search.finish(),
+      finish: () => {
+        while (!plan) search.advance(WORK_PER_SLICE);
+        return plan;
+      },
       cells: () => {
         checkCurrent();
         return this.#searchCells(estimator ?? estimatorOf(tightestHeuristic(this.grid.moves), this.grid, goals));

@@ -71,6 +71,7 @@ export class RouteWriter implements Route {
     let later = this.#later;
     let laterLength = this.#laterLength;
     const swapWorkMax = this.#swapWorkMax;
+    const swapWorkPerStep = jumping && !this.#closures.count ? RouteWork.Step : RouteWork.DearStep;
     const workAtFirst = work;
     let link: number, length: number, step: Step | undefined;
 
@@ -81,7 +82,13 @@ export class RouteWriter implements Route {
         if (run) {
           const zigzag = run === later && swapWorkMax > 0;
           // A long swap waits for the next slice.
-          if (zigzag && work < workAtFirst && work < (runLength + middleLength + laterLength) * RouteWork.Step) break;
+          if (
+            zigzag &&
+            work < workAtFirst &&
+            work < RouteWork.SwapMax &&
+            work < (runLength + middleLength + laterLength) * swapWorkPerStep
+          )
+            break;
           first -= runLength;
           if (runLength === 1) directions[first] = run.direction;
           else directions.fill(run.direction, first, first + runLength);

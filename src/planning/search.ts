@@ -255,6 +255,8 @@ export class Search {
           const farX = nextToGoalX < 0 ? -nextToGoalX : nextToGoalX;
           const farY = nextToGoalY < 0 ? -nextToGoalY : nextToGoalY;
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
+          // A goal off this line takes at least one more turn.
+          if (turnCost && nextToGoalX * step.y !== nextToGoalY * step.x) estimate += turnCost << fourWay;
         }
         if (landmarkCosts) {
           const place = axisBits ? (nextCell << axisBits) + ((link & 3) >> fourWay) : nextCell;

@@ -30,8 +30,9 @@ export const enum Work {
 export const enum RouteWork {
   Link = 6,
   Swap = 12,
-  /** Checking one step of a swap. */
+  /** Checking one step of a swap, and what to allow for it where there are weights or closures. */
   Step = 2,
+  DearStep = 12,
   /** A swap is not sliced, so on the board one that would take more is left undone. */
   SwapMax = 250,
 }

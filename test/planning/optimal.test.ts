@@ -1,22 +1,14 @@
 import fc from "fast-check";
 import { type FloorMap, floorMap, type Point } from "../../host-sim/maps/floor-map.js";
 import { gridOf } from "../../host-sim/maps/grid-of.js";
-import { buildIndex } from "../../host-sim/planning/build-index.js";
 import { DIRECTION_COUNT, OPPOSITE } from "../../src/map/directions.js";
 import { CellBits, CORNERS_NAMES, hasExit, hasTape, type Moves, strideOf } from "../../src/map/grid.js";
 import { boardPlanner, Planner } from "../../src/planning/planner.js";
-import { RouteIndex } from "../../src/planning/route-index.js";
-import { begin, expectOptimal, finish, type Query } from "./reference.js";
+import { begin, expectOptimal, finish, type Query, randomFrom, useIndexOf } from "./reference.js";
 
+/** Set PLANNER_RUNS for a longer hunt. */
 const RUNS = Number(process.env.PLANNER_RUNS ?? 2);
 
-/** Whole numbers below a bound, from a seed. */
-function randomFrom(seed: number) {
-  return (bound: number) => {
-    seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0;
-    return Math.floor((seed / 2 ** 32) * bound);
-  };
-}
 type Random = ReturnType<typeof randomFrom>;
 
 interface Kind {
@@ -51,11 +43,6 @@ function randomQuery({ weights, rules }: FloorMap, random: Random): Query {
   const heading = () => (random(4) === 0 ? -1 : rules.moves === 4 || rules.moves === 6 ? 2 * random(4) : random(8));
   const goals = Array.from({ length: random(4) === 0 ? 2 + random(4) : 1 }, cell);
   return { start: cell(), goals, heading: heading(), finalHeading: random(9) - 1 };
-}
-
-function useIndexOf(planner: Planner, map: FloorMap) {
-  const bytes = buildIndex(gridOf(map));
-  expect(planner.useIndex(new RouteIndex(bytes.buffer, 0), bytes.length)).toBe(bytes.length > 0);
 }
 
 /** Closes some cells and lanes, reopens some, and returns the grid that has the same walls and exits. */
@@ -101,7 +88,7 @@ function check(map: FloorMap, random: Random, queries: number) {
     ask(grid);
     ask(closeSome(planner, map, random));
     planner.reopenAll();
-    useIndexOf(planner, map);
+    useIndexOf(planner, grid);
     ask(grid);
     const closed = closeSome(planner, map, random);
     ask(closed);

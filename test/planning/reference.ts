@@ -1,13 +1,23 @@
-/** A plain Dijkstra and a route checker. They share nothing with the planner but the grid's exits. */
+/** Helpers for the planner's tests. Its Dijkstra and its route checker share only the grid's exits with it. */
+import { buildIndex } from "../../host-sim/planning/build-index.js";
 import { DIRECTION_COUNT, NO_DIRECTION, STEP_COST, STEP_X, STEP_Y } from "../../src/map/directions.js";
 import { type Grid, hasExit, strideOf, weightOf } from "../../src/map/grid.js";
 import { type Planner, SearchStatus } from "../../src/planning/planner.js";
+import { RouteIndex } from "../../src/planning/route-index.js";
 
 export interface Query {
   start: number;
   goals: number[];
   heading: number;
   finalHeading: number;
+}
+
+/** Whole numbers below a bound, from a seed. */
+export function randomFrom(seed: number) {
+  return (bound: number) => {
+    seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0;
+    return Math.floor((seed / 2 ** 32) * bound);
+  };
 }
 
 function headingOf(direction: number, before: number) {
@@ -57,6 +67,11 @@ export function walk(grid: Grid, { start, heading, finalHeading }: Query, direct
     heading = turned;
   }
   return { cell, cost: cost + turnCost(grid, heading, finalHeading) };
+}
+
+export function useIndexOf(planner: Planner, grid: Grid) {
+  const bytes = buildIndex(grid);
+  expect(planner.useIndex(new RouteIndex(bytes.buffer, 0), bytes.length)).toBe(bytes.length > 0);
 }
 
 export function begin(planner: Planner, { start, goals, heading, finalHeading }: Query) {
