@@ -55,7 +55,9 @@ describe("faults that users of other planners report", () => {
   });
 
   test("a shelf is a blocked goal, and its station is the cell that faces it", () => {
-    const planner = new MapPlanner(parseMap("agv-map 1\nturn-cost 3\ngrid\n..#\nstation 2,0 Shelf\n", "a.agv"));
+    const planner = new MapPlanner(
+      parseMap("agv-map 1\nturn-cost 3\ngrid\n..#\nstation 1,0 Shelf facing E\n", "a.agv"),
+    );
     expect(planner.plan({ from: [0, 0], to: [2, 0] }).status).toBe("goal-blocked");
     expect(planner.plan({ from: [0, 0], to: "Shelf" }).path.at(-1)).toEqual([1, 0]);
     expect(planner.plan({ from: [1, 0], to: "Shelf", heading: "W" }).cost).toBe(12);
