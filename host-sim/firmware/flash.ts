@@ -27,7 +27,6 @@ function requireDevice(port: string): void {
 
 /** Builds the release image and writes it to the board. The tools' output goes to standard error. */
 export function flashFirmware(port: string, environment: NodeJS.ProcessEnv): void {
-  requireToolchain(environment);
   requireDevice(port);
 
   // Always from scratch: the SDK does not recompile a file when an enum that it inlined has changed, and after a
