@@ -5,6 +5,7 @@ import { writeLif } from "../../host-sim/maps/formats/lif-writer.js";
 import { loadMap } from "../../host-sim/maps/load.js";
 import { formatSize } from "../../host-sim/maps/places.js";
 import { loadScenario } from "../../host-sim/maps/scen.js";
+import { agv } from "../support/cli.js";
 import { describeWithShared, sharedPath } from "../support/shared.js";
 import { mapFolder } from "./support.js";
 
@@ -63,6 +64,12 @@ describeWithShared("public maps", () => {
     const depot = data("ros/nav2_depot/depot.yaml");
     const [plain, mask, masked] = await Promise.all([loadMap(depot), loadMap(keepout), loadMap(depot, { keepout })]);
     expect(masked.weights.every((weight, cell) => weight === (plain.weights[cell] & mask.weights[cell]))).toBe(true);
+  });
+
+  test("the depot goes from its YAML to a simulated arrival in one command", async () => {
+    const depot = data("ros/nav2_depot/depot.yaml");
+    const { stdout } = await agv("sim", depot, "--cell", "0.4", "--from", "2m,2m", "--to", "28m,13m", "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ arrived: true, cell: [70, 5] });
   });
 
   test("each LIF example loads, or names the nodes that are off the lattice", async () => {
