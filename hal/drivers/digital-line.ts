@@ -1,15 +1,22 @@
-import { LINE_LEVEL_MAX, type LineSensors } from "../../src/base/ports.js";
+import type { LineSensors } from "../../src/base/ports.js";
+import type { Digital } from "../io.js";
+import type { Wiring } from "../wiring.js";
 import type { Driver } from "./driver.js";
-import { LineArray, sensorPins, type LineChannel } from "./line-array.js";
+import { LineArray, sensorPins } from "./line-array.js";
 
 /** Reflectance sensors with a comparator each, such as most TCRT5000 boards. */
 export const DIGITAL_LINE = Object.freeze<Driver<LineSensors>>({
   pins: (wiring) => sensorPins(wiring, "input"),
   open({ Digital }, wiring) {
-    const channels = this.pins(wiring).map(({ key }): LineChannel => {
-      const input = new Digital({ pin: wiring[key], mode: Digital.Input });
-      return { read: () => input.read() * LINE_LEVEL_MAX };
-    });
-    return new LineArray(wiring, channels);
+    const inputs = this.pins(wiring).map(({ key }) => new Digital({ pin: wiring[key], mode: Digital.Input }));
+    return digitalArray(wiring, inputs);
   },
 });
+
+/** Reports the calibrated levels. The core takes anything darker for more tape than one line has. */
+export function digitalArray(wiring: Wiring, inputs: readonly Digital[]): LineSensors {
+  const { brightLevel, darkLevel } = wiring;
+  const overDark = wiring.lineOverDark === "high" ? 1 : 0;
+  const channels = inputs.map((input) => ({ read: () => (input.read() === overDark ? darkLevel : brightLevel) }));
+  return new LineArray({ ...wiring, lineOverDark: "high" }, channels);
+}

@@ -36,11 +36,11 @@ describe("line arrays", () => {
     expect(lineArray({ tape: "light", lineOverDark: "low" }, readings).sample()[0]).toBe(3500);
   });
 
-  test("digital sensors give the two ends of the scale", () => {
+  test("digital sensors give the calibrated levels", () => {
     const readings = [0, 1, 1, 0, 0];
-    expect(lineArray({ lineArray: "digital" }, readings).sample()).toEqual([0, 4095, 4095, 0, 0]);
+    expect(lineArray({ lineArray: "digital" }, readings).sample()).toEqual([600, 3500, 3500, 600, 600]);
     expect(lineArray({ lineArray: "digital", lineOverDark: "low" }, readings).sample()).toEqual([
-      4095, 0, 0, 4095, 4095,
+      3500, 600, 600, 3500, 3500,
     ]);
   });
 
