@@ -61,7 +61,8 @@ export function turnsTrial(floor: Floor): Trial | undefined {
 
 /** One free cell in a hundred is closed after the upload, so the index knows nothing of it. */
 export function closuresTrial(floor: Floor, seed: number): Trial {
-  const pick = seededPick(seed);
+  // With the map's own seed, the cells picked on the random map would be the ones that became walls.
+  const pick = seededPick(seed + 1);
   const weights = floor.map.weights.map((weight) => (pick(CLOSED_ONE_IN) === 0 ? 0 : weight));
   const closedCells = [...weights.keys()].filter((cell) => weights[cell] !== floor.map.weights[cell]);
   const open = plainTrial(floor, 8);
