@@ -168,7 +168,7 @@ export class Planner {
     this.#route.length = 0;
   }
 
-  /** Does about `work` units of the search, each at most about 10,000 instructions on 32-bit XS. */
+  /** Does about `work` units of the search, each about 10,000 instructions on 32-bit XS. */
   advance(work: number): SearchStatus {
     if (this.#status !== SearchStatus.Searching) return this.#status;
     const search = this.#search;

@@ -85,6 +85,8 @@ export class Landmarks {
   behindAtGoal = 0;
   aside = 0;
   asideAtGoal = 0;
+  /** What they say of the start. It is 0 with several goals or headings. */
+  atStart = 0;
 
   /** Returns the word at which the tables end. */
   choose(words: Uint16Array, cellCount: number, axisBits: number, start: number, { cells, count }: Goals): number {
@@ -92,8 +94,8 @@ export class Landmarks {
     const endOfTo = IndexHeader.Words + words[IndexHeader.TablesTo] * tableLength;
     const firstFrom = IndexHeader.Words + words[IndexHeader.FirstTableFrom] * tableLength;
     const end = IndexHeader.Words + words[IndexHeader.Tables] * tableLength;
-    const atStart = start << axisBits;
-    const atGoal = cells[0] << axisBits;
+    const startPlace = start << axisBits;
+    const goalPlace = cells[0] << axisBits;
     let beyond: number = IndexHeader.Words;
     let behind = firstFrom;
     let aside = firstFrom;
@@ -101,7 +103,7 @@ export class Landmarks {
     let least = LANDMARK_COST_MAX;
     let nextLeast = LANDMARK_COST_MAX;
     for (let table = beyond, gain: number; table < end; table += tableLength) {
-      gain = words[table + atStart] - words[table + atGoal];
+      gain = words[table + startPlace] - words[table + goalPlace];
       if (gain > most && table < endOfTo) {
         most = gain;
         beyond = table;
@@ -114,6 +116,8 @@ export class Landmarks {
         behind = table;
       }
     }
+
+    this.atStart = count > 1 || axisBits > 0 ? 0 : most > -least ? most : -least;
 
     // With several goals or headings, only the least promising one is certain.
     most = 0;

@@ -82,19 +82,15 @@ export class RouteWriter implements Route {
         if (run) {
           const zigzag = run === later && swapWorkMax > 0;
           // A long swap waits for the next slice.
-          if (
-            zigzag &&
-            work < workAtFirst &&
-            work < RouteWork.SwapMax &&
-            work < (runLength + middleLength + laterLength) * swapWorkPerStep
-          )
-            break;
+          if (zigzag && work < workAtFirst && work < RouteWork.SwapMax) {
+            if (work < (runLength + middleLength + laterLength) * swapWorkPerStep) break;
+          }
           first -= runLength;
           if (runLength === 1) directions[first] = run.direction;
           else directions.fill(run.direction, first, first + runLength);
 
           if (zigzag && middle) {
-            // A search that jumps has taken each leading step as early as it can, so one can only move to later.
+            // A search that jumps has taken each leading step as early as it can, so none is tried earlier.
             const middleCell = cell + run.stride * runLength;
             this.#swapWork = swapWorkMax;
             if ((middle.sides || !jumping) && this.#swap(cell, first, run, runLength, middle, middleLength)) {
@@ -169,12 +165,9 @@ export class RouteWriter implements Route {
       const exit = step.bit << CellBits.ExitsShift;
       for (; length; length--) {
         if (!(cells[cell] & exit)) return BARRED;
-        if (
-          marks &&
-          marks[cell] & Mark.Disturbed &&
-          !(this.#spend(Work.Disturbed) && closures.exitsOf(cell) & step.bit)
-        )
-          return BARRED;
+        if (marks && marks[cell] & Mark.Disturbed) {
+          if (!this.#spend(Work.Disturbed) || !(closures.exitsOf(cell) & step.bit)) return BARRED;
+        }
         cell += stride;
         if (weighted) cost += step.labelCost * (cells[cell] & CellBits.WeightMask);
       }

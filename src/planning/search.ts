@@ -11,6 +11,9 @@ import { scan, SCAN_MAX } from "./scan.js";
 import { emptyGrid, makeSteps, SPREAD, type Step } from "./steps.js";
 import { Work } from "./work.js";
 
+/** Aiming the landmarks is not sliced, and they say little about goals that lie all over the map. */
+const LANDMARK_GOALS_MAX = 16;
+
 /** A* in slices. A state is a cell or, with turn costs, a cell and a heading. */
 export class Search {
   readonly labels: Labels;
@@ -83,22 +86,29 @@ export class Search {
     // A jump would pass by any goal but the one it aims at.
     this.jumping = oneFlatGoal && this.#recordBytes > 0;
     this.#jumps = this.#landmarkCosts = undefined;
-    if (index && !estimator) {
+    open.reset(labels.base + Link.Mask, (this.#bound = labels.end));
+    if (index && !estimator && goals.count <= LANDMARK_GOALS_MAX) {
       const cellCount = labels.stateCount >> headingBits;
       this.#landmarkCosts = index.words;
       this.#jumpsOffset = 2 * this.#landmarks.choose(index.words, cellCount, this.#axisBits, start, goals);
       if (this.jumping && this.#closures.count === 0) this.#jumps = index.bytes;
+      // No route costs less, so a successor with this F is followed at once.
+      open.priority = this.#landmarks.atStart * open.stateSpan;
     }
 
-    open.reset(labels.base + Link.Mask, (this.#bound = labels.end));
+    // A start that has no heading, or none that a state can hold, begins with a turn to each.
     const spacing = HEADING_COUNT >> headingBits;
     if (headingBits === 0 || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
     else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
   }
 
-  /** Expands states. Returns the work left once the result is final, or -1 if there is more to do. */
+  /**
+   * Expands states. Returns the work left once the result is final, or -1 if there is more to do.
+   *
+   * A turn of the loop takes a state, picks its directions, and for each finds the successor, its cost and its
+   * estimate. It is one long function because on XS a call costs as much as six additions, and a field as two.
+   */
   run(work: number): number {
-    // XS looks a field up on every use, so the loop works on locals.
     const { open, steps, headingBits, jumping, start } = this;
     const { cells, width, moves, weighted, turnCost } = this.grid;
     const { entries, capacity, stateSpan } = open;
@@ -174,10 +184,12 @@ export class Search {
         toGoalY = goalY - ((cell / width) | 0);
       }
 
+      // Pick the directions, unless some are left from an earlier turn.
       if (!directions) {
         expanded++;
         if (severalGoals ? goals.has(cell) : cell === goal) {
           ceiling = this.#arrive(state, cost);
+          // What waits on the stack is no cheaper, unless a dropped state has put the search out of order.
           if (ceiling <= priority && cost <= open.lowestDropped) stackTop = capacity;
           continue;
         }
@@ -188,6 +200,7 @@ export class Search {
         } else if (cell === start || textbook) {
           directions = cells[cell] >> CellBits.ExitsShift;
         } else if (jumps && label & Link.GoalHidden) {
+          // The index leaves out dead ends, which matter only if the goal may lie in one.
           directions = jumps[jumpsOffset + cell * recordBytes + last.onwardSlot] & last.forward;
         } else {
           directions = cells[cell] >> CellBits.ExitsShift;
@@ -204,7 +217,7 @@ export class Search {
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
-        last = homing;
+        last = homing; // It is also the one to try first.
       }
 
       // Textbook A* stacks its ties, and a fixed order then keeps it from zigzagging.
@@ -220,6 +233,7 @@ export class Search {
             length = jumps[jumpsOffset + cell * recordBytes + (link >> fourWay)];
             if (step === homing) {
               if (level <= (length & Jump.StepsMask)) length = level;
+              // A line too long to record may still reach the goal.
               else if (length === Jump.DeadEnd + Jump.StepsMask) length = Jump.StepsMask;
             }
           } else if (step.sides) {
