@@ -1,0 +1,27 @@
+export const TAPED_BOOT_ID = 1_234_567_890;
+
+/** Everything that came in through a simulated board's I/O classes, so that XS can run the firmware without the simulator. */
+export interface Tape {
+  /** What each call returned, in order. Bytes are arrays, and null is undefined. */
+  readonly results: (number | number[] | null)[];
+  readonly ticks: TapedTick[];
+}
+
+export interface TapedTick {
+  readonly nowMs: number;
+  /** The transmit room that the serial port reported before this tick, or -1. */
+  readonly room: number;
+  /** How many results had been given by its end, and a sum over what the firmware had written. A replay must agree. */
+  readonly resultCount: number;
+  readonly outputSum: number;
+  /** What was going on. */
+  readonly phase: string;
+  readonly powered: boolean;
+}
+
+export interface Replay {
+  /** For each tick. Only 32-bit XS counts them. */
+  readonly instructions: number[];
+  readonly allocatedBytes: number[];
+  readonly heapBytes: number;
+}

@@ -1,0 +1,221 @@
+/** Random missions on a poor floor, judged by where the vehicle really is. */
+import { Clear } from "../../src/protocol/messages.js";
+import { Client, type VehicleStatus } from "../client/client.js";
+import { sleep } from "../client/transport.js";
+import { boardRoute, locate, startTrip } from "../client/trips.js";
+import { uploadIndex, uploadMap } from "../client/upload.js";
+import { InputError, LinkError } from "../errors.js";
+import type { FloorMap, Point } from "../maps/floor-map.js";
+import { gridOf } from "../maps/grid-of.js";
+import { cellOf, formatPoint, pointOf } from "../maps/places.js";
+import { costsFrom, UNREACHABLE } from "../planning/cost-field.js";
+import { MapPlanner } from "../planning/map-planner.js";
+import { type Faults, type FloorFaults, POOR_FLOOR } from "./faults.js";
+import { Random } from "./random.js";
+import { freeCellsOf, withTags } from "./tagging.js";
+import type { SimVehicle } from "./vehicle.js";
+import { World, type WorldOptions } from "./world.js";
+
+/** Further than this from the goal's centre, a reported arrival is a wrong one. */
+const ARRIVAL_MM = 40;
+/** An obstacle is not dropped nearer to the vehicle than it needs to stop. */
+const OBSTACLE_CLEARANCE_MM = 150;
+const PASSING_OBSTACLE_MS = [2_000, 12_000] as const;
+const MISSION_MAX_MS = 4 * 3_600_000;
+const REST_MS = 300;
+/** The battery is changed between missions before it runs low. */
+const BATTERY_CHANGE_MV = 7_100;
+const BATTERY_FRESH_MV = 8_200;
+
+export interface SoakOptions {
+  readonly missions: number;
+  readonly seed: number;
+  readonly settle: WorldOptions["settle"];
+  /** Changes to the poor floor. */
+  readonly faults?: Partial<Faults>;
+  readonly floorFaults?: Partial<FloorFaults>;
+  onMission?(done: number): void;
+}
+
+export interface SoakResult {
+  missions: number;
+  arrived: number;
+  stoppedSafely: number;
+  wrongArrivals: number;
+  /** Missions with any unsafe moment, however they ended. */
+  unsafe: number;
+  worstErrorMm: number;
+  simulatedHours: number;
+  /** One line for each mission that did not simply arrive. */
+  readonly incidents: string[];
+}
+
+class Soak {
+  readonly #map: FloorMap;
+  readonly #random: Random;
+  readonly #world: World;
+  readonly #vehicle: SimVehicle;
+  readonly #planner: MapPlanner;
+  readonly #free: number[];
+  readonly #options: SoakOptions;
+  readonly #result: SoakResult;
+
+  constructor(map: FloorMap, options: SoakOptions) {
+    const { seed, settle, missions } = options;
+    this.#options = options;
+    this.#random = new Random(seed).fork("missions");
+    this.#map = map.tags.length > 0 ? map : withTags(map, this.#random.fork("tags"));
+    const faults = { ...POOR_FLOOR.faults, ...options.faults };
+    const floorFaults = { ...POOR_FLOOR.floorFaults, ...options.floorFaults };
+    this.#world = new World({ map: this.#map, seed, settle, faults, floorFaults });
+    this.#planner = new MapPlanner(map);
+    this.#free = freeCellsOf(map);
+    this.#vehicle = this.#world.addVehicle({ at: this.#anyStart() });
+    const counts = { arrived: 0, stoppedSafely: 0, wrongArrivals: 0, unsafe: 0 };
+    this.#result = { missions, ...counts, worstErrorMm: 0, simulatedHours: 0, incidents: [] };
+  }
+
+  run(): Promise<SoakResult> {
+    return this.#world.run(this.#runMissions(), { limitMs: (this.#options.missions + 1) * MISSION_MAX_MS });
+  }
+
+  async #runMissions(): Promise<SoakResult> {
+    const vehicle = this.#vehicle;
+    const client = await Client.connect(vehicle.connect(), this.#world.clock);
+    await uploadMap(client, this.#map);
+    await uploadIndex(client, this.#map);
+    let needsHelp = true;
+    for (let mission = 1; mission <= this.#options.missions; mission++) {
+      if (needsHelp || this.#goalsFrom(vehicle.cell).length === 0) await this.#putDown(client);
+      if (vehicle.battery.millivolts < BATTERY_CHANGE_MV) vehicle.battery.setRestingMv(BATTERY_FRESH_MV);
+      needsHelp = !(await this.#runMission(client, mission));
+      this.#options.onMission?.(mission);
+    }
+    this.#result.simulatedHours = Math.round(this.#world.nowMs / 36_000) / 100;
+    return this.#result;
+  }
+
+  /** What a person does for a vehicle that has stopped. */
+  async #putDown(client: Client): Promise<void> {
+    const at = this.#anyStart();
+    await client.greet();
+    await client.halt();
+    await sleep(client.clock, 1_000);
+    this.#vehicle.putDown({ at });
+    await sleep(client.clock, 1_000);
+    await client.send(Clear);
+    await locate(client, at, "E");
+  }
+
+  /** True if it arrived. */
+  async #runMission(client: Client, mission: number): Promise<boolean> {
+    const vehicle = this.#vehicle;
+    const { checker } = vehicle;
+    const result = this.#result;
+    const from = vehicle.cell;
+    const goal = pointOf(this.#map, this.#random.pick(this.#goalsFrom(from)));
+    const violationsBefore = checker.count;
+    const ending = await this.#drive(client, goal);
+    await sleep(client.clock, REST_MS);
+    checker.forbid("motion");
+    await sleep(client.clock, REST_MS);
+    checker.allow("motion");
+
+    const errorMm = vehicle.errorMm(goal);
+    const report = (what: string): void => {
+      const trip = `mission ${mission}, ${formatPoint(from)} to ${formatPoint(goal)}`;
+      result.incidents.push(`${trip}: ${what}, ending at ${formatPoint(vehicle.cell)}`);
+    };
+    const unsafe = checker.count > violationsBefore || vehicle.board.crashes.splice(0).length > 0;
+    if (unsafe) {
+      result.unsafe++;
+      report(`unsafe (${checker.violations[violationsBefore]?.hazard ?? "see the first"})`);
+    }
+    if (ending !== "arrived") {
+      if (!unsafe) result.stoppedSafely++;
+      report(`stopped (${ending})`);
+      return false;
+    }
+    if (errorMm > ARRIVAL_MM) {
+      result.wrongArrivals++;
+      report(`wrong arrival, ${Math.round(errorMm)} mm out`);
+      return false;
+    }
+    result.arrived++;
+    result.worstErrorMm = Math.max(result.worstErrorMm, Math.round(errorMm * 10) / 10);
+    return true;
+  }
+
+  /** Resolves to "arrived", or to what went wrong. */
+  async #drive(client: Client, goal: Point): Promise<string> {
+    let obstacleDue = this.#random.chance(POOR_FLOOR.obstaclesPerMission);
+    let removeObstacle: (() => void) | undefined;
+    const placeObstacle = async ({ state }: VehicleStatus): Promise<void> => {
+      if (!obstacleDue || state === "planning") return;
+      obstacleDue = false;
+      removeObstacle = this.#obstruct((await boardRoute(client)).path);
+    };
+    try {
+      const { outcome, fault } = await client.follow(await startTrip(client, { at: goal }, true), placeObstacle);
+      return fault === "none" ? outcome : fault;
+    } catch (error) {
+      if (!(error instanceof LinkError)) throw error;
+      // Long enough for the silence to stop it.
+      await sleep(client.clock, 5_000);
+      return "no reply";
+    } finally {
+      removeObstacle?.();
+    }
+  }
+
+  /** Puts an obstacle in one lane of the route. It may stay for good, but only where there is a way round it. */
+  #obstruct(path: readonly Point[]): (() => void) | undefined {
+    if (path.length < 3) return undefined;
+    const step = 1 + this.#random.below(path.length - 2);
+    const [from, to] = [path[step], path[step + 1]];
+    const planner = this.#planner;
+    planner.setLaneClosed(from, to, true);
+    // Diagonals cross half-way, where the obstacle stands.
+    const [across, acrossTo] = [[from[0], to[1], from[2]] as const, [to[0], from[1], from[2]] as const];
+    const diagonal = from[0] !== to[0] && from[1] !== to[1];
+    if (diagonal && [across, acrossTo].every((at) => this.#map.weights[cellOf(this.#map, at)] > 0)) {
+      planner.setLaneClosed(across, acrossTo, true);
+    }
+    const wayRound = planner.plan({ from, to: path[path.length - 1] }).status === "found";
+    planner.reopenAll();
+
+    const at = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2, from[2]] as const;
+    const remove = this.#world.addObstacle({ at, clearanceMm: OBSTACLE_CLEARANCE_MM });
+    if (wayRound && this.#random.chance(0.5)) return remove;
+    return this.#removeOnceSeen(remove, this.#random.between(...PASSING_OBSTACLE_MS));
+  }
+
+  /** So that a passing obstacle is always met, its time runs from when the vehicle sees it. */
+  #removeOnceSeen(remove: () => void, afterMs: number): () => void {
+    const { clock } = this.#world;
+    const look = (): void => {
+      cancel = this.#vehicle.sensors.obstacle ? clock.after(afterMs, remove) : clock.after(REST_MS, look);
+    };
+    let cancel = clock.after(REST_MS, look);
+    return () => (cancel(), remove());
+  }
+
+  /** The other cells on this floor that the vehicle can drive to without a lift. */
+  #goalsFrom(from: Point): number[] {
+    const start = cellOf(this.#map, from);
+    const costs = costsFrom(gridOf({ ...this.#map, lifts: [], tags: [] }), start);
+    return this.#free.filter((cell) => cell !== start && costs[cell] !== UNREACHABLE);
+  }
+
+  #anyStart(): Point {
+    const first = this.#random.below(this.#free.length);
+    const cells = [...this.#free.slice(first), ...this.#free.slice(0, first)];
+    const start = cells.find((cell) => this.#goalsFrom(pointOf(this.#map, cell)).length > 0);
+    if (start === undefined) throw new InputError("no two cells of the map are joined, so there is no mission to run");
+    return pointOf(this.#map, start);
+  }
+}
+
+export function soak(map: FloorMap, options: SoakOptions): Promise<SoakResult> {
+  return new Soak(map, options).run();
+}
