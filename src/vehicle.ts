@@ -1,5 +1,5 @@
-import { TICK_MS } from "./base/limits.js";
-import type { SerialLine } from "./base/ports.js";
+import { CONTROL_MS, TICK_MS } from "./base/limits.js";
+import { type SerialLine, TagPoll } from "./base/ports.js";
 import { elapsedMs } from "./base/time.js";
 import { Core, type CoreOptions } from "./commands/core.js";
 import { serveDriving } from "./commands/driving.js";
@@ -13,18 +13,20 @@ import { serveStorage } from "./commands/storing.js";
 import { NO_CELL } from "./map/grid.js";
 import { EventKind } from "./navigation/event-log.js";
 import { Outcome } from "./navigation/job.js";
+import { NO_STEP } from "./navigation/mission.js";
 import { StopSignal } from "./protocol/line-reader.js";
 import { Link } from "./protocol/link.js";
 import { Fault } from "./safety/faults.js";
 
-/** After a stall the timer runs every missed tick back to back. Those too close together to measure are skipped. */
-const TICK_MIN_MS = TICK_MS / 2;
+/** Allows for the timer's jitter. After a stall it runs every missed tick back to back, and those only serve the link. */
+const CONTROL_MIN_MS = CONTROL_MS - TICK_MS / 2;
 /** A vehicle that has moved this long without sensing no longer knows enough to go on. */
-const TICK_MAX_MS = 150;
+const CONTROL_MAX_MS = 150;
 
-/** Spare work in a tick, in units of about 10,000 instructions, and what the link's own work takes from it. */
-const SPARE_WORK = 50;
-const BYTES_PER_WORK = 4;
+/** The time left for planning, in units of about 10,000 instructions, and what taking in bytes costs of it. */
+const SPARE_WORK = 44;
+const SPARE_WORK_AFTER_CONTROL = 28;
+const BYTES_PER_WORK_SHIFT = 2;
 
 export interface VehicleOptions extends CoreOptions {
   readonly lines: readonly SerialLine[];
@@ -35,6 +37,7 @@ export class Vehicle {
   readonly #links: readonly Link[];
   #started = false;
   #controlledAtMs = 0;
+  #justControlled = false;
   #stopSuspected = false;
   #reportedFault = Fault.None;
 
@@ -45,8 +48,9 @@ export class Vehicle {
     serveReports(core);
     serveStorage(core);
     serveRig(core, () => {
-      core.navigator.hostMs = core.log.nowMs = (core.log.nowMs + TICK_MS) | 0;
-      this.#control(TICK_MS);
+      // On the rig, time passes only when the host says so.
+      const nowMs = (this.#controlledAtMs + (this.#justControlled ? TICK_MS : CONTROL_MS)) | 0;
+      this.#senseAndDrive(nowMs, nowMs);
     });
     serveRoutes(core);
     serveDriving(core);
@@ -55,21 +59,21 @@ export class Vehicle {
     serveSetUp(core);
   }
 
-  /** Sense, check safety, localise, decide, drive; then serve the link, and plan in whatever time is left. */
+  /** Every tick watches for a stop. One in two then steers, the other serves the link, and what is left goes to planning. */
   tick(nowMs: number, hostMs: number = nowMs): void {
     const core = this.#core;
-    let receivedBytes = 0;
+    let work = 0;
+    let controlled = false;
     // Two guarded halves, so that a vehicle whose control throws in every tick can still say so.
     try {
-      receivedBytes = this.#listen();
-      if (!core.onRig) this.#senseAndControl(nowMs, hostMs);
+      work = -(this.#listen() >> BYTES_PER_WORK_SHIFT);
+      controlled = !core.onRig && this.#senseAndDrive(nowMs, hostMs);
     } catch {
       this.#halt(Fault.Exception);
     }
     try {
-      core.dispatcher.setTime(hostMs);
-      if (!this.#serveLinks()) core.chart.advance(SPARE_WORK - ((receivedBytes / BYTES_PER_WORK) | 0));
-      else core.chart.advance(1);
+      const served = !controlled && this.#serveLinks(hostMs);
+      if (!served && core.chart.busy) core.chart.advance(work + (controlled ? SPARE_WORK_AFTER_CONTROL : SPARE_WORK));
     } catch {
       this.#halt(Fault.Exception);
     }
@@ -86,56 +90,70 @@ export class Vehicle {
     const links = this.#links;
     let receivedBytes = 0;
     this.#stopSuspected = false;
-    for (let index = 0; index < links.length; index++) {
-      const stop = links[index].receive();
-      receivedBytes += links[index].receivedBytes;
+    for (let index = links.length - 1; index >= 0; index--) {
+      const link = links[index];
+      const stop = link.receive();
+      receivedBytes += link.receivedBytes;
       if (stop === StopSignal.Certain) this.#core.gate.trip(Fault.Stop);
       else if (stop === StopSignal.Suspected) this.#stopSuspected = true;
     }
     return receivedBytes;
   }
 
-  #senseAndControl(nowMs: number, hostMs: number): void {
-    const { body, log, navigator, gate } = this.#core;
-    const tickMs = this.#started ? elapsedMs(this.#controlledAtMs, nowMs) : TICK_MS;
-    if (tickMs < TICK_MIN_MS) {
-      if (gate.fault !== Fault.None || this.#stopSuspected) gate.rest();
-      return;
+  /** Returns true if it was the control loop's turn. */
+  #senseAndDrive(nowMs: number, hostMs: number): boolean {
+    const { body, gate, navigator, onRig } = this.#core;
+    const { senses, drive } = body;
+    if (!this.#started) this.#start(nowMs, hostMs);
+    const sinceMs = elapsedMs(this.#controlledAtMs, nowMs);
+    const due = (this.#justControlled = !this.#justControlled && sinceMs >= CONTROL_MIN_MS);
+
+    if (!onRig) senses.readEveryTick(nowMs);
+    if (senses.emergencyStop) gate.trip(Fault.EmergencyStop);
+    if (senses.tagPoll !== TagPoll.Nothing) navigator.localiser.sighting.notice();
+    if (due) {
+      this.#core.log.nowMs = this.#controlledAtMs = nowMs;
+      navigator.hostMs = hostMs;
+      if (!onRig) senses.readForControl();
+      this.#control(sinceMs);
     }
-    log.nowMs = this.#controlledAtMs = nowMs;
-    navigator.hostMs = hostMs;
-    if (!this.#started) {
-      this.#started = true;
-      this.#core.bootedAtHostMs = hostMs;
-      log.record(EventKind.Boot, NO_CELL, this.#core.processor.resetReason);
-    }
-    body.senses.read(nowMs);
-    this.#control(tickMs);
+
+    if (drive.powered && !this.#stopSuspected) gate.drive(drive.leftEffort, drive.rightEffort);
+    else gate.rest();
+    return due;
   }
 
-  #control(tickMs: number): void {
+  #start(nowMs: number, hostMs: number): void {
     const core = this.#core;
-    const { body, gate, navigator } = core;
+    this.#started = true;
+    this.#controlledAtMs = (nowMs - CONTROL_MS) | 0;
+    core.bootedAtHostMs = hostMs;
+    core.log.nowMs = nowMs;
+    core.log.record(EventKind.Boot, NO_CELL, core.processor.resetReason);
+  }
+
+  /** Feel, check safety, localise and decide. */
+  #control(sinceMs: number): void {
+    const core = this.#core;
+    const { body, gate, navigator, mission } = core;
     const { drive } = body;
     const wasPowered = drive.powered;
-    body.feel(tickMs);
-    gate.trip(core.standingFault);
-    if (wasPowered && tickMs > TICK_MAX_MS) navigator.localiser.lose(Fault.LateTick);
+    body.feel(sinceMs);
+    const fault = core.standingFault;
+    if (fault !== Fault.None) gate.trip(fault);
+    if (wasPowered && sinceMs > CONTROL_MAX_MS) navigator.localiser.lose(Fault.LateTick);
 
     navigator.update(wasPowered);
     // Odometry that a wheel's fault has spoiled cannot be trusted afterwards.
     if (drive.fault !== Fault.None) navigator.localiser.lose(drive.fault);
-    if (gate.fault === Fault.None) core.mission.update(tickMs);
-
-    if (drive.powered && !this.#stopSuspected) gate.drive(drive.leftEffort, drive.rightEffort);
-    else gate.rest();
+    if (mission.step !== NO_STEP && gate.fault === Fault.None) mission.update(sinceMs);
   }
 
   /** Returns true if a line was answered. One is all that a tick has time for. */
-  #serveLinks(): boolean {
+  #serveLinks(hostMs: number): boolean {
     const links = this.#links;
     for (let index = 0; index < links.length; index++) {
-      if (links[index].serve()) return true;
+      if (links[index].serve(hostMs)) return true;
     }
     return false;
   }
@@ -155,6 +173,7 @@ export class Vehicle {
     if (gate.fault === Fault.None) return;
     log.record(EventKind.Fault, navigator.localiser.confirmedCell, gate.fault);
     navigator.halt();
+    this.#core.body.drive.powered = false;
     mission.end(Outcome.Halted);
     mission.switchOutputsOff();
   }

@@ -1,6 +1,8 @@
 /** Every fixed capacity of the firmware. Memory is sized from these at boot and never grows. */
 
 export const TICK_MS = 10;
+/** Steering takes every other tick. The ticks between serve the link, and every tick watches for a stop. */
+export const CONTROL_MS = 2 * TICK_MS;
 
 export const MAP_CELLS_MAX = 16_384;
 export const MAP_SIDE_MAX = 1_024;

@@ -7,8 +7,9 @@ import { Mission } from "../navigation/mission.js";
 import { Navigator } from "../navigation/navigator.js";
 import { boardPlanner } from "../planning/planner.js";
 import { Dispatcher } from "../protocol/dispatcher.js";
+import { Status } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
-import { Fault, FAULT_NAMES } from "../safety/faults.js";
+import { Fault } from "../safety/faults.js";
 import { Gate } from "../safety/gate.js";
 import { Guard } from "../safety/guard.js";
 import { Senses } from "../safety/senses.js";
@@ -83,7 +84,9 @@ export class Core {
   }
 
   needNoFault(fault: Fault = this.gate.fault): Refusal {
-    return fault === Fault.None ? Refusal.None : this.dispatcher.refuse(Refusal.Halted, FAULT_NAMES[fault]);
+    return fault === Fault.None
+      ? Refusal.None
+      : this.dispatcher.refuse(Refusal.Halted, Status.reply.fault.wordCodes[fault]);
   }
 
   needPosition(): Refusal {

@@ -9,7 +9,7 @@ import { Health, Hello, Help, Info, Log, PROTOCOL_VERSION, Sensors, Status, Watc
 import { Refusal } from "../protocol/refusals.js";
 import type { Core } from "./core.js";
 
-const HEALTH_ENTRIES_PER_CALL = 128;
+const HEALTH_ENTRIES_PER_CALL = 64;
 
 const enum ReaderState {
   None,
@@ -103,7 +103,7 @@ export function serveReports(core: Core): void {
   });
 
   dispatcher.on(Log, (args, reply) => {
-    if (args.from >= log.count) return dispatcher.refuse(Refusal.BadArgument, Log.argNames[0]);
+    if (args.from >= log.count) return dispatcher.refuse(Refusal.BadArgument, Log.argLabels[0]);
     log.read(args.from, reply);
     return Refusal.None;
   });

@@ -3,8 +3,8 @@ import { Feed, Rig } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import type { Core } from "./core.js";
 
-/** `controlOneTick` runs the control loop on whatever the senses hold. */
-export function serveRig(core: Core, controlOneTick: () => void): void {
+/** `runOneTick` runs a tick on whatever the senses hold. */
+export function serveRig(core: Core, runOneTick: () => void): void {
   const { dispatcher, gate, body } = core;
   const { senses } = body;
   let fed = false;
@@ -12,7 +12,7 @@ export function serveRig(core: Core, controlOneTick: () => void): void {
   dispatcher.on(Feed, (args, reply) => {
     if (!core.onRig) return Refusal.WrongMode;
     const levels = senses.lineLevels;
-    if (args.levels !== 2 * levels.length) return dispatcher.refuse(Refusal.BadArgument, Feed.argNames[8]);
+    if (args.levels !== 2 * levels.length) return dispatcher.refuse(Refusal.BadArgument, Feed.argLabels[8]);
     const bytes = dispatcher.payload.bytes;
     for (let sensor = 0; sensor < levels.length; sensor++)
       levels[sensor] = bytes[2 * sensor] | (bytes[2 * sensor + 1] << 8);
@@ -28,7 +28,7 @@ export function serveRig(core: Core, controlOneTick: () => void): void {
     if (!fed) body.startAfresh();
     fed = true;
 
-    controlOneTick();
+    runOneTick();
     reply.motors = gate.mode;
     reply.left = gate.leftEffort;
     reply.right = gate.rightEffort;

@@ -1,21 +1,12 @@
 /** Commands for a route that the host owns. */
-import { HEADING_COUNT } from "../map/directions.js";
+
 import { layerOf } from "../map/grid.js";
 import { HOST_STEPS_MAX } from "../navigation/host-route.js";
 import { Outcome } from "../navigation/job.js";
-import { Ascii } from "../protocol/ascii.js";
+
 import { Allow, Extend, Route } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import type { Core } from "./core.js";
-
-/** Turns the payload's digits into headings, and checks that they lead on from `cell`. */
-function stepsAreLegal(core: Core, cell: number, count: number): boolean {
-  const steps = core.dispatcher.payload.bytes;
-  for (let step = 0; step < count; step++) {
-    if ((steps[step] -= Ascii.Zero) >>> 0 >= HEADING_COUNT) return false;
-  }
-  return core.navigator.hostRoute.isLegal(cell, steps, count);
-}
 
 /** The route can be added to until something ends it, even once its end has been reached. */
 function needOpenRoute(core: Core): Refusal {
@@ -27,16 +18,18 @@ function needOpenRoute(core: Core): Refusal {
 export function serveRoutes(core: Core): void {
   const { dispatcher, navigator } = core;
   const { hostRoute, pilot, localiser } = navigator;
+  const digits = dispatcher.payload.bytes;
 
   dispatcher.on(Route, (args, reply) => {
     const replaces = navigator.job === hostRoute && pilot.standing && !core.mission.running;
     const refusal = core.needPosition() || (replaces ? Refusal.None : core.needRest());
     if (refusal) return refusal;
     const start = core.cellAt(args.x, args.y, layerOf(core.chart.map, localiser.cell));
-    const sound = hostRoute.canStartAt(start) && args.allowed <= args.steps && stepsAreLegal(core, start, args.steps);
+    const sound =
+      hostRoute.canStartAt(start) && args.allowed <= args.steps && hostRoute.isLegal(start, digits, args.steps);
     if (!sound) return Refusal.BadRoute;
     hostRoute.begin(start);
-    hostRoute.write(0, dispatcher.payload.bytes, args.steps);
+    hostRoute.write(0, digits, args.steps);
     hostRoute.allow(args.allowed);
     navigator.run(hostRoute, true);
     reply.job = navigator.jobNumber;
@@ -49,8 +42,8 @@ export function serveRoutes(core: Core): void {
     if (refusal) return refusal;
     if (args.from < pilot.limit || args.from > hostRoute.length || args.allowed > length) return Refusal.BadRoute;
     if (length - pilot.reached > HOST_STEPS_MAX) return Refusal.TooBig;
-    if (!stepsAreLegal(core, hostRoute.cellAt(args.from), args.steps)) return Refusal.BadRoute;
-    hostRoute.write(args.from, dispatcher.payload.bytes, args.steps);
+    if (!hostRoute.isLegal(hostRoute.cellAt(args.from), digits, args.steps)) return Refusal.BadRoute;
+    hostRoute.write(args.from, digits, args.steps);
     hostRoute.allow(args.allowed);
     navigator.revive();
     return Refusal.None;

@@ -18,7 +18,7 @@ export function serveStorage(core: Core): void {
     if (refusal) return refusal;
     if (args.offset !== store.writtenBytes || args.offset + args.data > store.pendingBytes) return Refusal.OutOfOrder;
     store.append(dispatcher.payload.bytes, args.data);
-    if (item === Item.Map && store.pendingIsWhole) chart.stageMap();
+    chart.receive(store);
     return Refusal.None;
   });
 
@@ -27,9 +27,9 @@ export function serveStorage(core: Core): void {
     if (refusal) return refusal;
     if (args.bytes > stores[args.item].capacityBytes) return Refusal.TooBig;
     stores[item].abandon();
-    chart.staged = Verdict.Invalid;
     item = args.item;
     stores[item].begin(args.bytes, args.checksum, item === Item.Index ? storage.map.checksum : 0);
+    chart.receive(stores[item]);
     return Refusal.None;
   });
 
@@ -38,9 +38,8 @@ export function serveStorage(core: Core): void {
     const refusal = core.needRest();
     if (refusal) return refusal;
     if (store.writtenBytes !== store.pendingBytes) return Refusal.OutOfOrder;
-    if (!store.pendingIsWhole) return Refusal.BadChecksum;
-    if (item === Item.Map && chart.staged === Verdict.Invalid) return Refusal.BadMap;
-    reply.done = +(item !== Item.Map || chart.staged === Verdict.Valid);
+    if (chart.staged === Verdict.Invalid) return store.pendingIsWhole ? Refusal.BadMap : Refusal.BadChecksum;
+    reply.done = +(chart.staged === Verdict.Valid);
     if (reply.done === 0) return Refusal.None;
 
     store.commit();

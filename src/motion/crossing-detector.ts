@@ -32,11 +32,12 @@ export class CrossingDetector {
   }
 
   /** Returns true once for each junction, when the bar at `barMm` has left it. */
-  update(crossing: boolean, barMm: number): boolean {
+  update(crossing: boolean, barMm: number, sampleMm: number): boolean {
     if (crossing) {
-      if (!this.#inMark) this.#firstMm = barMm;
+      // An edge lies half a sample beyond the last sample that saw tape, on average.
+      if (!this.#inMark) this.#firstMm = barMm - sampleMm * 0.5;
       this.#inMark = true;
-      this.#lastMm = barMm;
+      this.#lastMm = barMm + sampleMm * 0.5;
       return false;
     }
     if (!this.#inMark) return false;

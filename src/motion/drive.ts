@@ -4,26 +4,29 @@ import type { Senses } from "../safety/senses.js";
 import type { VehicleSettings } from "../settings/vehicle-settings.js";
 import { Wheel } from "./wheel.js";
 
-const STILL_MM_PER_S = 8;
-const STILL_TICKS = 5;
+/** One count in a turn of the control loop may be an encoder resting on an edge. */
+const STILL_MM_PER_S = 10;
+const STILL_TICKS = 3;
 
 /** The two wheels as one differential drive: it measures the body's motion and turns a wanted motion into efforts. */
 export class Drive {
-  /** The length of the last tick, and the body's motion in it. Turns to the left are positive. */
+  /** The time since the control loop's last turn, and the body's motion in it. Turns to the left are positive. */
   tickS = 0;
   forwardMm = 0;
   turnedRad = 0;
   odometerMm = 0;
 
-  /** What is wanted of the motors. Without a call in this tick to power them, they rest. */
+  /** What is wanted of the motors. Without a call in this turn to power them, they rest. */
   powered = false;
   leftEffort = 0;
   rightEffort = 0;
+  fault = Fault.None;
 
   readonly #left: Wheel;
   readonly #right: Wheel;
   readonly #battery: BatteryGauge;
   readonly #radPerMm: number;
+  #tickMs = 0;
   #ticksPerS = 0;
   #stillTicks = STILL_TICKS;
 
@@ -44,10 +47,6 @@ export class Drive {
     return !this.powered && this.#stillTicks >= STILL_TICKS;
   }
 
-  get fault(): Fault {
-    return this.#left.fault === Fault.None ? this.#right.fault : this.#left.fault;
-  }
-
   rebase(senses: Senses): void {
     this.#left.rebase(senses.leftCount);
     this.#right.rebase(senses.rightCount);
@@ -56,9 +55,12 @@ export class Drive {
   sense(senses: Senses, tickMs: number): void {
     const left = this.#left;
     const right = this.#right;
-    const ticksPerS = 1000 / tickMs;
-    this.#ticksPerS = ticksPerS;
-    this.tickS = tickMs * 0.001;
+    if (tickMs !== this.#tickMs) {
+      this.#tickMs = tickMs;
+      this.#ticksPerS = 1000 / tickMs;
+      this.tickS = tickMs / 1000;
+    }
+    const ticksPerS = this.#ticksPerS;
     left.sense(senses.leftCount, ticksPerS);
     right.sense(senses.rightCount, ticksPerS);
     this.forwardMm = (left.rolledMm + right.rolledMm) * 0.5;
@@ -72,6 +74,7 @@ export class Drive {
     }
     left.release();
     right.release();
+    this.fault = Fault.None;
     const rolling = Math.abs(left.speedMmPerS) + Math.abs(right.speedMmPerS) > STILL_MM_PER_S;
     if (rolling) this.#stillTicks = 0;
     else if (this.#stillTicks < STILL_TICKS) this.#stillTicks++;
@@ -79,13 +82,15 @@ export class Drive {
 
   /** `turnMmPerS` is added to the right wheel's speed and taken from the left's. */
   move(forwardMmPerS: number, turnMmPerS: number): void {
+    const left = this.#left;
+    const right = this.#right;
     const tickS = this.tickS;
     const ticksPerS = this.#ticksPerS;
     const effortScale = this.#battery.effortScale;
-    this.push(
-      this.#left.effortFor(forwardMmPerS - turnMmPerS, tickS, ticksPerS, effortScale),
-      this.#right.effortFor(forwardMmPerS + turnMmPerS, tickS, ticksPerS, effortScale),
-    );
+    this.powered = true;
+    this.leftEffort = left.effortFor(forwardMmPerS - turnMmPerS, tickS, ticksPerS, effortScale);
+    this.rightEffort = right.effortFor(forwardMmPerS + turnMmPerS, tickS, ticksPerS, effortScale);
+    this.fault = left.fault || right.fault;
   }
 
   /** Bypasses the speed loops, which cannot be trusted until the wiring has been tested. */

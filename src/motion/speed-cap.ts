@@ -1,7 +1,7 @@
-import { TICK_MS } from "../base/limits.js";
+import { CONTROL_MS, TICK_MS } from "../base/limits.js";
 import type { VehicleSettings } from "../settings/vehicle-settings.js";
 
-const SAMPLES_PER_CROSSING = 3;
+const SAMPLES_PER_CROSSING = 2;
 /** Waking a tag and reading a 7-byte id. */
 const TAG_READ_MS = 5 * TICK_MS;
 /** The shortest pass through a tag's field to allow for, in reaches. A pass through the middle is 2. */
@@ -20,7 +20,7 @@ export interface SpeedCap {
 export function speedCapOf(settings: VehicleSettings, hasTagReader: boolean): SpeedCap {
   const caps = [
     settings.cruiseMmPerS,
-    settings.guidance === "line" ? (1000 * settings.tapeWidthMm) / (SAMPLES_PER_CROSSING * TICK_MS) : Infinity,
+    settings.guidance === "line" ? (1000 * settings.tapeWidthMm) / (SAMPLES_PER_CROSSING * CONTROL_MS) : Infinity,
     hasTagReader ? (1000 * TAG_CHORD * settings.tagReachMm) / TAG_READ_MS : Infinity,
     settings.topSpeedMmPerS * USABLE_TOP_SPEED,
   ];

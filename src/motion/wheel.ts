@@ -10,7 +10,7 @@ const REVERSED_MM_PER_S = 50;
 
 /** One wheel's odometry and speed loop. */
 export class Wheel {
-  /** Travel in the last tick. */
+  /** Travel in the last turn of the control loop. */
   rolledMm = 0;
   speedMmPerS = 0;
   fault = Fault.None;
@@ -43,7 +43,7 @@ export class Wheel {
     const rolledMm = ((count - this.#count) | 0) * this.#mmPerCount;
     this.#count = count;
     this.rolledMm = rolledMm;
-    this.speedMmPerS = (this.speedMmPerS + rolledMm * ticksPerS) * 0.5;
+    this.speedMmPerS = rolledMm * ticksPerS;
   }
 
   /** The effort that the motor's model calls for, corrected by the speed error and the distance fallen behind. */

@@ -4,7 +4,7 @@ import { exceededLimit, PlannerLimit } from "../planning/capacity.js";
 import { type Planner, SearchStatus } from "../planning/planner.js";
 import { RouteIndex } from "../planning/route-index.js";
 import type { Storage } from "../storage/storage.js";
-import { StoreState } from "../storage/store.js";
+import { type Store, StoreState } from "../storage/store.js";
 
 /** What one unit of work, about 10,000 instructions, can checksum. */
 const BYTES_PER_WORK = 5;
@@ -14,7 +14,9 @@ export class Chart {
   /** Has no cells until a map is stored and checked. */
   map: MapImage;
   indexed = false;
-  /** Whether the map in the spare slot may be committed. */
+  /** False only when `advance` has nothing to do. */
+  busy = true;
+  /** Whether the item being stored may be committed. */
   staged = Verdict.Invalid;
   /** Where the last search started, and in how many ticks it was given work. */
   searchStart = NO_CELL;
@@ -24,10 +26,13 @@ export class Chart {
   readonly #planner: Planner;
   readonly #maps: readonly MapImage[];
   readonly #indexes: readonly RouteIndex[];
+  #incoming: Store;
+  #stagedOpen = false;
 
   constructor(storage: Storage, planner: Planner) {
     this.#storage = storage;
     this.#planner = planner;
+    this.#incoming = storage.map;
     this.#maps = [0, 1].map((slot) => new MapImage(storage.contents, storage.map.offsetOf(slot)));
     this.#indexes = [0, 1].map((slot) => new RouteIndex(storage.contents, storage.index.offsetOf(slot)));
     this.map = this.#maps[storage.map.slot];
@@ -46,32 +51,49 @@ export class Chart {
   search(start: number, heading: number, finalHeading: number): void {
     this.searchStart = start;
     this.searchSlices = 0;
+    this.busy = true;
     this.#planner.begin(start, heading, finalHeading);
+  }
+
+  /** Notes that more of a new version has been written to a store, for `advance` to check. */
+  receive(store: Store): void {
+    this.#incoming = store;
+    this.#stagedOpen = false;
+    this.staged = Verdict.Pending;
+    this.busy = true;
   }
 
   /** Goes on with the search, or else with whichever check is outstanding. */
   advance(work: number): void {
     const { map, index } = this.#storage;
+    const incoming = this.#incoming;
+    if (work <= 0) return;
     if (this.#planner.status === SearchStatus.Searching) {
       this.searchSlices++;
       this.#planner.advance(work);
     } else if (this.loading) {
       map.check(work * BYTES_PER_WORK);
       if (map.state === StoreState.Ready) this.adoptMap();
-    } else if (this.staged === Verdict.Pending) {
-      this.staged = this.#maps[1 - map.slot].verify(work);
+    } else if (incoming.readBackBytes < incoming.writtenBytes) {
+      incoming.readBack(work * BYTES_PER_WORK);
+    } else if (this.staged === Verdict.Pending && incoming.writtenBytes === incoming.pendingBytes) {
+      this.staged = !incoming.pendingIsWhole
+        ? Verdict.Invalid
+        : incoming === map
+          ? this.#verifyMap(work)
+          : Verdict.Valid;
     } else if (index.state === StoreState.Checking) {
       index.check(work * BYTES_PER_WORK);
       this.adoptIndex();
-    }
+    } else this.busy = false;
   }
 
-  /** Starts checking the map that has just been written to the spare slot. */
-  stageMap(): void {
+  #verifyMap(work: number): Verdict {
     const store = this.#storage.map;
     const map = this.#maps[1 - store.slot];
-    const fits = map.open(store.pendingBytes) && exceededLimit(map) === PlannerLimit.None;
-    this.staged = fits ? Verdict.Pending : Verdict.Invalid;
+    if (this.#stagedOpen) return map.verify(work);
+    this.#stagedOpen = map.open(store.pendingBytes) && exceededLimit(map) === PlannerLimit.None;
+    return this.#stagedOpen ? Verdict.Pending : Verdict.Invalid;
   }
 
   adoptMap(): void {
@@ -79,7 +101,6 @@ export class Chart {
     const map = (this.map = this.#maps[store.slot]);
     map.open(store.byteLength);
     if (!this.#planner.load(map)) map.close();
-    this.staged = Verdict.Invalid;
     this.searchStart = NO_CELL;
     this.adoptIndex();
   }

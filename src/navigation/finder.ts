@@ -96,7 +96,7 @@ export class Finder implements Job {
     const { drive, tracker, mover, senses, settings } = this.#body;
     const sighting = this.#localiser.sighting;
     tracker.trackUncharted();
-    if (sighting.identified && sighting.cell !== NO_CELL && sighting.cell !== this.#firstCell) {
+    if (sighting.underReader && sighting.cell !== NO_CELL && sighting.cell !== this.#firstCell) {
       const atMm = drive.odometerMm - sighting.sinceMm;
       const heading = this.#firstCell === NO_CELL ? NO_DIRECTION : this.#headingTo(sighting.cell, atMm);
       if (heading !== NO_DIRECTION) {

@@ -1,4 +1,4 @@
-export const HEALTH_ENTRIES = 1_024;
+export const HEALTH_ENTRIES = 512;
 
 /** A flaw is a heading, for the lane that leaves a cell that way, or this for the cell's tag. */
 export const TAG_FLAW = 8;
@@ -18,7 +18,7 @@ export class FloorHealth {
   count(cell: number, flaw: number): void {
     const entries = this.#entries;
     const key = (cell << 4) | flaw;
-    const home = Math.imul(key, 0x9e3779b1) >>> 22;
+    const home = Math.imul(key, 0x9e3779b1) >>> 23;
     let rarest = home;
     for (let probe = 0; probe < PROBES; probe++) {
       const at = (home + probe) % HEALTH_ENTRIES;

@@ -1,5 +1,5 @@
-import { NO_DIRECTION } from "../map/directions.js";
-import { hasExit, NO_CELL, strideOf } from "../map/grid.js";
+import { NO_DIRECTION, STEP_X, STEP_Y } from "../map/directions.js";
+import { CellBits, NO_CELL } from "../map/grid.js";
 import { Fault } from "../safety/faults.js";
 import type { Gate } from "../safety/gate.js";
 import type { Chart } from "./chart.js";
@@ -8,7 +8,9 @@ import type { Localiser } from "./localiser.js";
 import type { Pilot, Steps } from "./pilot.js";
 
 /** How many steps beyond the last cell reached the vehicle can hold. */
-export const HOST_STEPS_MAX = 256;
+export const HOST_STEPS_MAX = 255;
+const RING_MASK = HOST_STEPS_MAX;
+const DIGIT_ZERO = 0x30;
 
 /**
  * A route that a host owns. The vehicle drives it only as far as it is allowed, never leaves it, and waits at an
@@ -22,9 +24,8 @@ export class HostRoute implements Job, Steps {
   readonly #gate: Gate;
   readonly #localiser: Localiser;
   readonly #pilot: Pilot;
-  /** Rings: the heading of each step, and the cell that it leaves. */
-  readonly #headings = new Uint8Array(HOST_STEPS_MAX * 2);
-  readonly #cells = new Uint16Array(HOST_STEPS_MAX * 2);
+  /** A ring: the cell that each step leaves, times 8, plus its heading. */
+  readonly #steps = new Int32Array(RING_MASK + 1);
   #cancelled = false;
 
   constructor(chart: Chart, gate: Gate, localiser: Localiser, pilot: Pilot) {
@@ -35,7 +36,7 @@ export class HostRoute implements Job, Steps {
   }
 
   get bufferBytes(): number {
-    return this.#headings.byteLength + this.#cells.byteLength;
+    return this.#steps.byteLength;
   }
 
   get state(): State {
@@ -50,11 +51,11 @@ export class HostRoute implements Job, Steps {
   }
 
   directionAt(step: number): number {
-    return this.#headings[step % (HOST_STEPS_MAX * 2)];
+    return this.#steps[step & RING_MASK] & 7;
   }
 
   cellAt(step: number): number {
-    return this.#cells[step % (HOST_STEPS_MAX * 2)];
+    return this.#steps[step & RING_MASK] >> 3;
   }
 
   /** A route may start at either end of the lane that the vehicle stands in. */
@@ -62,34 +63,37 @@ export class HostRoute implements Job, Steps {
     return cell !== NO_CELL && (cell === this.#localiser.cell || cell === this.#localiser.behind);
   }
 
-  /** Whether the headings lead on from `cell` by the map's exits. */
-  isLegal(cell: number, headings: Uint8Array, count: number): boolean {
+  /** Whether the digits are headings that lead on from `cell` by the map's exits. */
+  isLegal(cell: number, digits: Uint8Array, count: number): boolean {
     const map = this.#chart.map;
+    const { cells, width } = map;
     for (let step = 0; step < count; step++) {
-      if (!hasExit(map, cell, headings[step])) return false;
-      cell += strideOf(map, headings[step]);
+      const heading = digits[step] - DIGIT_ZERO;
+      if (heading >>> 3 !== 0 || ((cells[cell] >> (CellBits.ExitsShift + heading)) & 1) === 0) return false;
+      cell += STEP_Y[heading] * width + STEP_X[heading];
     }
     return true;
   }
 
   begin(start: number): void {
     if (start !== this.#localiser.cell) this.#localiser.turnBack();
-    this.#cells[0] = start;
+    this.#steps[0] = start << 3;
     this.length = 0;
     this.#cancelled = false;
     this.#pilot.start(this, 0, NO_DIRECTION);
   }
 
-  /** Replaces everything from step `from` on. */
-  write(from: number, headings: Uint8Array, count: number): void {
-    const map = this.#chart.map;
+  /** Replaces everything from step `from` on with digits that are legal. */
+  write(from: number, digits: Uint8Array, count: number): void {
+    const steps = this.#steps;
+    const width = this.#chart.map.width;
     let cell = this.cellAt(from);
     for (let step = 0; step < count; step++) {
-      this.#headings[(from + step) % (HOST_STEPS_MAX * 2)] = headings[step];
-      cell += strideOf(map, headings[step]);
-      this.#cells[(from + step + 1) % (HOST_STEPS_MAX * 2)] = cell;
+      const heading = digits[step] - DIGIT_ZERO;
+      steps[(from + step) & RING_MASK] = (cell << 3) | heading;
+      cell += STEP_Y[heading] * width + STEP_X[heading];
     }
-    this.length = from + count;
+    steps[(this.length = from + count) & RING_MASK] = cell << 3;
   }
 
   allow(limit: number): void {

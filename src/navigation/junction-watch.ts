@@ -58,7 +58,7 @@ export class JunctionWatch {
 
   /** One tick of rolling. `laneMm` is the distance between centres on this heading. */
   update(grid: Grid, cell: number, laneMm: number): void {
-    const { pose, tracker, bar } = this.#body;
+    const { pose, tracker } = this.#body;
     const barMm = pose.alongMm + this.#aheadMm;
     const junctionMm = this.#junctionMm;
     if (barMm < -this.windowMm) {
@@ -69,7 +69,8 @@ export class JunctionWatch {
     }
     if (barMm < 0) tracker.track(barMm > -junctionMm);
     else if (hasTape(grid, cell, pose.heading)) tracker.track(barMm < junctionMm);
-    if (this.#detector.update(bar.view === LineView.Crossing, barMm)) this.#weighMark(grid, cell);
+    const { bar, drive } = this.#body;
+    if (this.#detector.update(bar.view === LineView.Crossing, barMm, drive.forwardMm)) this.#weighMark(grid, cell);
   }
 
   /** Makes the most of a mark that the bar has not yet fully left. */

@@ -39,6 +39,8 @@ export class Localiser {
   corrected = false;
   /** How far past a centre the vehicle has left that cell. */
   readonly leaveMm: number;
+  /** The distance between centres on the heading last rolled along. */
+  laneMm = 0;
   readonly sighting: TagSighting;
   readonly health = new FloorHealth();
 
@@ -48,6 +50,7 @@ export class Localiser {
   readonly #log: EventLog;
   readonly #junction: JunctionWatch;
   readonly #restWatch: RestWatch;
+  #rolledHeading = 0;
   #tagDue = false;
   #tagSeen = false;
   /** The bar started past the mark, on a return to a cell that was only just left. */
@@ -63,7 +66,7 @@ export class Localiser {
     this.#log = log;
     this.#junction = new JunctionWatch(body);
     this.#restWatch = new RestWatch(body);
-    this.sighting = new TagSighting(body, chart);
+    this.sighting = new TagSighting(body, chart, log);
     this.leaveMm = body.settings.tagReachMm + TAG_SLACK_MM;
   }
 
@@ -90,16 +93,12 @@ export class Localiser {
     return this.#tagSeen || this.#junction.seen || (this.#markWaived && this.#guessesInARow === 0);
   }
 
-  /** The distance between centres on the present heading. */
-  get laneMm(): number {
-    return this.#lengthOfLane(this.#body.pose.heading);
-  }
-
   /** The vehicle stands on `cell`, `alongMm` past its centre. */
   locate(cell: number, heading: number, alongMm: number): void {
     const pose = this.#body.pose;
     pose.reset(heading);
     pose.alongMm = alongMm;
+    this.#rolledHeading = heading;
     this.#approach(cell, NO_CELL);
     this.confirmedCell = cell;
     this.judged = true;
@@ -121,11 +120,10 @@ export class Localiser {
     this.forget();
   }
 
-  /** Call once a tick. `rolling` is true while the pilot drives along a lane. */
+  /** One turn of the control loop. `rolling` is true while the pilot drives along a lane. */
   update(powered: boolean, rolling: boolean): void {
-    const sighting = this.sighting;
-    sighting.update();
-    if (sighting.identified) this.#weighTag(rolling);
+    if (this.sighting.identified) this.#weighTag(rolling);
+    this.#body.senses.tagsWanted = true;
     if (this.cell === NO_CELL) return;
     if (this.#restWatch.disturbed(powered)) {
       this.#log.record(EventKind.Moved, this.cell);
@@ -178,8 +176,12 @@ export class Localiser {
     this.judged = this.cell === this.confirmedCell;
   }
 
-  /** Call at the end of a turn on the spot. */
-  turned(): void {
+  /** Call as the vehicle starts to roll. */
+  beginRoll(): void {
+    const heading = this.#body.pose.heading;
+    this.laneMm = this.#lengthOfLane(heading);
+    if (heading === this.#rolledHeading) return;
+    this.#rolledHeading = heading;
     this.#body.tracker.reset();
     if (this.#junction.markIsAhead) return this.#approach(this.cell, this.behind);
     this.#junction.interrupt();
@@ -200,8 +202,9 @@ export class Localiser {
   }
 
   #watchLine(): void {
-    const { tracker, pose } = this.#body;
+    const { tracker, pose, senses } = this.#body;
     this.#junction.update(this.#chart.map, this.cell, this.laneMm);
+    senses.tagsWanted = pose.alongMm > -2 * this.leaveMm || this.#guessesInARow > 0;
     if (tracker.blindMm > LINE_FLAW_MM && !this.#flawCounted && this.behind !== NO_CELL) {
       this.#flawCounted = true;
       this.health.count(this.behind, this.laneHeading);
@@ -212,6 +215,7 @@ export class Localiser {
   #weighTag(rolling: boolean): void {
     const sighting = this.sighting;
     const pose = this.#body.pose;
+    sighting.identified = false;
     if (sighting.cell === NO_CELL) {
       if (sighting.isNew) this.#log.record(EventKind.TagUnknown, this.cell, sighting.idHigh, sighting.idLow);
       return;

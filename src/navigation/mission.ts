@@ -13,7 +13,7 @@ import type { Navigator } from "./navigator.js";
 
 export const NO_STEP = -1;
 
-/** Runs the stored list of steps with no host, at most one step a tick. It never starts by itself. */
+/** Runs the stored list of steps with no host, one step at a time. It never starts by itself. */
 export class Mission {
   /** The step under way, or NO_STEP. */
   step = NO_STEP;
@@ -74,7 +74,7 @@ export class Mission {
   }
 
   update(tickMs: number): void {
-    if (this.step === NO_STEP || this.#navigator.paused || this.#navigator.running) return;
+    if (this.#navigator.paused || this.#navigator.running) return;
     if (this.step >= this.stepCount) return this.end(Outcome.Arrived);
     const at = this.#store.offsetOf(this.#store.slot) + MISSION_HEADER_BYTES + this.step * STEP_BYTES;
     const kind = this.#bytes[at + StepField.Kind];

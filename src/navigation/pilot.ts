@@ -107,9 +107,8 @@ export class Pilot {
       case Phase.Rolling:
         return this.#roll(hold || senses.obstacle);
       case Phase.Turning:
-        if (!mover.turn()) return;
-        this.#phase = Phase.Standing;
-        return this.#localiser.turned();
+        if (mover.turn()) this.#phase = Phase.Standing;
+        return;
       case Phase.Standing:
         if (drive.still && !hold) this.#decide();
     }
@@ -202,6 +201,7 @@ export class Pilot {
     this.#rollHeading = heading;
     this.#overshootMm = overshootMm;
     this.#stopAt = this.#at;
+    localiser.beginRoll();
     // It may learn only on leaving one cell that it has to stop at the next.
     this.#cruiseMmPerS = Math.min(speedCap.mmPerS, mover.speedToStopWithin(localiser.laneMm - localiser.leaveMm));
     mover.beginRoll();

@@ -1,8 +1,8 @@
 import type { Body } from "../motion/body.js";
 import { LineView } from "../motion/line-bar.js";
 
-const SETTLING_TICKS = 50;
-const LIFTED_TICKS = 15;
+const SETTLING_TICKS = 25;
+const LIFTED_TICKS = 8;
 const PUSHED_MM = 25;
 
 /** Notices a standing vehicle being pushed, twisted or picked up. */
@@ -27,7 +27,7 @@ export class RestWatch {
     this.#changedTicks = 0;
   }
 
-  /** Call once a tick, with whether the motors were powered in the last. */
+  /** Call in each turn of the control loop, with whether the motors were powered in the last. */
   disturbed(powered: boolean): boolean {
     if (powered) {
       this.#restTicks = 0;

@@ -1,10 +1,12 @@
 import { TagPoll } from "../base/ports.js";
+import { elapsedMs } from "../base/time.js";
 import { NO_CELL } from "../map/grid.js";
 import type { Body } from "../motion/body.js";
 import type { Chart } from "./chart.js";
+import type { EventLog } from "./event-log.js";
 
 /** A tag under the reader is identified again at least this often. */
-const FRESH_TICKS = 12;
+const FRESH_MS = 130;
 const ROLLING_MM_PER_S = 40;
 /** A tag answers a poll or two after it comes within reach. */
 const ENTRY_SHARE_OF_REACH = 0.85;
@@ -15,7 +17,7 @@ export class TagSighting {
   idLow = 0;
   /** NO_CELL for a tag that is not on the map. */
   cell = NO_CELL;
-  /** True for the one tick in which a tag is identified, and `isNew` if it was not the one just before. */
+  /** Set when a tag is identified, until the localiser has weighed it. `isNew` if it was not the one just before. */
   identified = false;
   isNew = false;
   /** Whether the vehicle rolled into the tag's field. If so, it answered `entryMm` before its centre. */
@@ -24,13 +26,15 @@ export class TagSighting {
 
   readonly #body: Body;
   readonly #chart: Chart;
+  readonly #log: EventLog;
   #answeredAtMm = 0;
   #answeredRolling = false;
   #sightedAtMm = 0;
-  #ageTicks = FRESH_TICKS;
+  #identifiedAtMs = 0;
 
-  constructor(body: Body, chart: Chart) {
+  constructor(body: Body, chart: Chart, log: EventLog) {
     this.#body = body;
+    this.#log = log;
     this.#chart = chart;
     this.entryMm = body.settings.tagReachMm * ENTRY_SHARE_OF_REACH;
   }
@@ -41,26 +45,27 @@ export class TagSighting {
   }
 
   get underReader(): boolean {
-    return this.#ageTicks < FRESH_TICKS;
+    return this.idHigh !== 0 && elapsedMs(this.#identifiedAtMs, this.#log.nowMs) >>> 0 < FRESH_MS;
   }
 
   /** Makes the next sighting a new one, even of the same tag. */
   forget(): void {
-    this.#ageTicks = FRESH_TICKS;
+    this.#identifiedAtMs = (this.#log.nowMs - FRESH_MS) | 0;
+    this.identified = false;
   }
 
-  update(): void {
+  /** Call in any tick in which the reader has something to say. */
+  notice(): void {
     const { senses, drive } = this.#body;
-    if (this.#ageTicks < FRESH_TICKS) this.#ageTicks++;
-    this.identified = senses.tagPoll === TagPoll.Identified;
     if (senses.tagPoll === TagPoll.Answered) {
       this.#answeredAtMm = drive.odometerMm;
       this.#answeredRolling = drive.speedMmPerS > ROLLING_MM_PER_S;
     }
-    if (!this.identified) return;
+    if (senses.tagPoll !== TagPoll.Identified) return;
 
+    this.identified = true;
     this.isNew = !this.underReader || senses.tagIdLow !== this.idLow || senses.tagIdHigh !== this.idHigh;
-    this.#ageTicks = 0;
+    this.#identifiedAtMs = this.#log.nowMs;
     this.#sightedAtMm = this.#answeredAtMm;
     this.rolledOnto = this.isNew && this.#answeredRolling;
     if (!this.isNew) return;

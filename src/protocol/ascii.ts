@@ -11,20 +11,23 @@ export const enum Ascii {
   Minus = 45,
   Zero = 48,
   Nine = 57,
-  Less = 60,
   Equals = 61,
-  Greater = 62,
   At = 64,
-  OpenBracket = 91,
-  CloseBracket = 93,
   Delete = 127,
 }
 
 /** The bit that tells a lower-case letter from its capital. */
 export const LOWER_CASE = 0x20;
 
-function codesOf(alphabet: string): readonly number[] {
-  return Object.freeze(Array.from(alphabet, (character) => character.charCodeAt(0)));
+/** Text as the tick handles it. On XS even reading one character of a string allocates. */
+export type Codes = readonly number[];
+
+export function codesOf(text: string): Codes {
+  return Object.freeze(Array.from(text, (character) => character.charCodeAt(0)));
+}
+
+export function codesOfEach(words: readonly string[]): readonly Codes[] {
+  return Object.freeze(words.map(codesOf));
 }
 
 /** For each byte its place in the alphabet, or -1. */

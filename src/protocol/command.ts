@@ -1,5 +1,7 @@
 /** How a command is declared. The parser, range checks, host types, `help` and the reference all come from this. */
 
+import { type Codes, codesOf, codesOfEach } from "./ascii.js";
+
 export const enum FieldKind {
   Integer,
   /** 32 bits in hexadecimal. */
@@ -18,6 +20,7 @@ export interface Field<Value = unknown, Optional extends boolean = boolean> {
   readonly min: number;
   readonly max: number;
   readonly words: readonly string[];
+  readonly wordCodes: readonly Codes[];
   /** An optional field that is left out is `min`. */
   readonly optional: Optional;
   readonly value?: Value;
@@ -41,12 +44,19 @@ export interface Command<Args extends Fields = Fields, Reply extends Fields = Fi
   readonly reply: Reply;
   readonly argNames: readonly string[];
   readonly replyNames: readonly string[];
+  /** The same again, in the forms that the tick can use. */
+  readonly nameCodes: Codes;
+  readonly usageCodes: Codes;
+  readonly argFields: readonly Field[];
+  readonly argLabels: readonly Codes[];
+  readonly replyFields: readonly Field[];
+  readonly replyLabels: readonly Codes[];
 }
 
 const NO_WORDS = Object.freeze([]);
 
 function field<Value>(kind: FieldKind, min: number, max: number, words: readonly string[]): Field<Value, false> {
-  return Object.freeze({ kind, min, max, words, optional: false });
+  return Object.freeze({ kind, min, max, words, wordCodes: codesOfEach(words), optional: false });
 }
 
 export function int(min: number, max: number): Field<number, false> {
@@ -73,6 +83,10 @@ export function optional<Value>(required: Field<Value, false>): Field<Value, tru
   return Object.freeze({ ...required, optional: true });
 }
 
+export function usageOf(name: string, args: Fields): string {
+  return [name, ...Object.entries(args).map(([arg, { optional }]) => (optional ? `[${arg}]` : `<${arg}>`))].join(" ");
+}
+
 export function command<Args extends Fields, Reply extends Fields>(
   name: string,
   access: Access,
@@ -88,5 +102,11 @@ export function command<Args extends Fields, Reply extends Fields>(
     reply: Object.freeze(reply),
     argNames: Object.freeze(Object.keys(args)),
     replyNames: Object.freeze(Object.keys(reply)),
+    nameCodes: codesOf(name),
+    usageCodes: codesOf(`${usageOf(name, args)} - ${help}`),
+    argFields: Object.freeze(Object.values(args)),
+    argLabels: codesOfEach(Object.keys(args)),
+    replyFields: Object.freeze(Object.values(reply)),
+    replyLabels: codesOfEach(Object.keys(reply)),
   });
 }

@@ -1,4 +1,5 @@
 import { elapsedMs } from "../base/time.js";
+import type { Codes } from "./ascii.js";
 import type { Command, Fields } from "./command.js";
 import { LineParser } from "./line-parser.js";
 import { Payload } from "./payload.js";
@@ -10,77 +11,68 @@ const HOLD_MS = 2_000;
 /** The firmware sees every field as a number. */
 export type Values<Of extends Fields> = Record<keyof Of, number>;
 
-export interface Binding {
-  readonly command: Command;
-  readonly nameLength: number;
-  readonly args: Values<Fields>;
-  readonly reply: Values<Fields>;
-  handle(args: Values<Fields>, reply: Values<Fields>): Refusal;
-}
+type Handler = (args: Values<Fields>, reply: Values<Fields>) => Refusal;
 
-const NO_VALUES: Values<Fields> = Object.freeze({});
-
-function recordOf(names: readonly string[]): Values<Fields> {
-  return names.length === 0 ? NO_VALUES : Object.fromEntries(names.map((name) => [name, 0]));
-}
+export const NO_COMMAND = -1;
 
 /** The commands that the firmware answers, shared by all its links. */
 export class Dispatcher {
   readonly payload = new Payload();
   readonly parser = new LineParser(this.payload);
-  readonly bindings: Binding[] = [];
+  readonly commands: Command[] = [];
+  /** One record serves every call, so a handler must fill in each field of its reply. */
+  readonly reply: Values<Fields> = {};
   /** A word that explains the last refusal. */
-  detail: string | undefined = undefined;
+  detail: Codes | undefined = undefined;
   /** True while a program is talking, when a line without a checksum could be the wreck of one of its own. */
   held = false;
-  #heardAtMs = 0;
-  #nowMs = 0;
 
-  /** For boot code. The two records are reused for every call. */
+  readonly #args: Values<Fields> = {};
+  readonly #handlers: Handler[] = [];
+  #heardAtMs = 0;
+
+  /** For boot code. */
   on<Args extends Fields, Reply extends Fields>(
     command: Command<Args, Reply>,
     handle: (args: Values<Args>, reply: Values<Reply>) => Refusal,
   ): void {
-    const args = recordOf(command.argNames);
-    const reply = recordOf(command.replyNames);
-    this.bindings.push({ command, nameLength: command.name.length, args, reply, handle } as Binding);
+    for (const name of command.argNames) this.#args[name] = 0;
+    for (const name of command.replyNames) this.reply[name] = 0;
+    this.commands.push(command);
+    this.#handlers.push(handle as Handler);
   }
 
-  refuse(refusal: Refusal, detail: string): Refusal {
+  refuse(refusal: Refusal, detail: Codes): Refusal {
     this.detail = detail;
     return refusal;
   }
 
-  setTime(nowMs: number): void {
-    this.#nowMs = nowMs;
-    if (this.held && elapsedMs(this.#heardAtMs, nowMs) > HOLD_MS) this.held = false;
+  /** Call for each line, before it is run. */
+  hear(fromProgram: boolean, nowMs: number): void {
+    if (fromProgram) this.#heardAtMs = nowMs;
+    this.held = fromProgram || (this.held && elapsedMs(this.#heardAtMs, nowMs) >>> 0 <= HOLD_MS);
+    this.detail = undefined;
   }
 
-  hearProgram(): void {
-    this.held = true;
-    this.#heardAtMs = this.#nowMs;
-  }
-
-  /** The command that the parser's next word names. */
-  lookUp(): Binding | undefined {
-    const { bindings, parser } = this;
+  /** The place in `commands` of the one that the parser's next word names, or NO_COMMAND. */
+  lookUp(): number {
+    const { commands, parser } = this;
     const length = parser.takeToken();
-    for (let index = 0; index < bindings.length; index++) {
-      const binding = bindings[index];
-      if (binding.nameLength === length && parser.spells(binding.command.name)) return binding;
+    for (let index = 0, count = commands.length; index < count; index++) {
+      const name = commands[index].nameCodes;
+      if (name.length === length && parser.spells(name)) return index;
     }
-    return undefined;
+    return NO_COMMAND;
   }
 
   /** Parses the rest of the line and, if all of it is valid, runs the command. */
-  run(binding: Binding): Refusal {
-    const { args, argNames } = binding.command;
-    for (let index = 0; index < argNames.length; index++) {
-      const name = argNames[index];
-      const value = this.parser.take(args[name]);
-      if (Number.isNaN(value)) return this.refuse(Refusal.BadArgument, name);
-      binding.args[name] = value;
+  run(index: number): Refusal {
+    const { argFields, argNames, argLabels } = this.commands[index];
+    for (let arg = 0; arg < argNames.length; arg++) {
+      const value = this.parser.take(argFields[arg]);
+      if (Number.isNaN(value)) return this.refuse(Refusal.BadArgument, argLabels[arg]);
+      this.#args[argNames[arg]] = value;
     }
-    return this.parser.atEnd ? binding.handle(binding.args, binding.reply) : Refusal.BadArgument;
+    return this.parser.atEnd ? this.#handlers[index](this.#args, this.reply) : Refusal.BadArgument;
   }
 }

@@ -1,4 +1,4 @@
-import { Ascii, BASE64_VALUES, HEX_VALUES, LOWER_CASE } from "./ascii.js";
+import { Ascii, BASE64_VALUES, type Codes, HEX_VALUES, LOWER_CASE } from "./ascii.js";
 import { type Field, FieldKind } from "./command.js";
 import type { Payload } from "./payload.js";
 
@@ -41,11 +41,11 @@ export class LineParser {
   }
 
   /** Whether the word just taken, which must be as long, is this one in either case. */
-  spells(word: string): boolean {
+  spells(word: Codes): boolean {
     const bytes = this.#bytes;
     const start = this.#tokenStart;
     for (let at = start; at < this.#at; at++) {
-      if ((bytes[at] | LOWER_CASE) !== (word.charCodeAt(at - start) | LOWER_CASE)) return false;
+      if ((bytes[at] | LOWER_CASE) !== (word[at - start] | LOWER_CASE)) return false;
     }
     return true;
   }
@@ -88,7 +88,7 @@ export class LineParser {
   }
 
   #word(field: Field, length: number): number {
-    const words = field.words;
+    const words = field.wordCodes;
     for (let index = 0; index < words.length; index++) {
       if (words[index].length === length && this.spells(words[index])) return field.min + index;
     }

@@ -38,21 +38,16 @@ export class LineReader {
   #starred = false;
   #overflowed = false;
 
-  /** The length of the line that `next()` would take, or -1. */
-  get waitingBytes(): number {
-    return this.#oldest === this.#newest ? -1 : this.bytes[this.#oldest] >> 2;
+  get hasLine(): boolean {
+    return this.#oldest !== this.#newest;
   }
 
-  /** Call once a tick, with no bytes if none came. */
-  receive(incoming: Uint8Array, count: number): void {
+  /** Call once a tick while a stop is suspected, even with no bytes. A certain stop is returned only once. */
+  receive(incoming: Uint8Array, count: number): StopSignal {
     const wasSuspected = this.#stop === StopSignal.Suspected;
-    if (count > 0) this.#split(incoming, count);
+    this.#split(incoming, count);
     // The rest of a damaged line would have arrived by now.
     if (wasSuspected && this.#stop === StopSignal.Suspected) this.#confirmStop();
-  }
-
-  /** A certain stop is returned only once. */
-  takeStop(): StopSignal {
     const stop = this.#stop;
     if (stop === StopSignal.Certain) this.#stop = StopSignal.None;
     return stop;

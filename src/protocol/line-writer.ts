@@ -1,6 +1,6 @@
 import { crc16 } from "../base/crc.js";
 import type { SerialLine } from "../base/ports.js";
-import { Ascii, BASE64_CODES, HEX_CODES } from "./ascii.js";
+import { Ascii, BASE64_CODES, type Codes, HEX_CODES } from "./ascii.js";
 import { type Command, type Field, FieldKind } from "./command.js";
 import type { Payload } from "./payload.js";
 
@@ -34,90 +34,60 @@ export class LineWriter {
   }
 
   /** With NO_SEQUENCE the line is for a person: it has no checksum, and its fields are named. */
-  begin(sequence: number, firstWord: string): void {
-    this.discard();
+  begin(sequence: number, firstWord: Codes): void {
+    this.#length = this.#sent = 0;
     this.#checked = sequence !== NO_SEQUENCE;
-    if (this.#checked) {
-      this.#byte(Ascii.At);
-      this.#integer(sequence);
-      this.#byte(Ascii.Space);
-    }
-    this.#text(firstWord);
+    if (!this.#checked) return this.#codes(firstWord);
+    this.#integer(Ascii.At, sequence);
+    this.word(firstWord);
   }
 
-  word(word: string): void {
-    this.#byte(Ascii.Space);
-    this.#text(word);
+  word(word: Codes): void {
+    this.#bytes[this.#length++] = Ascii.Space;
+    this.#codes(word);
   }
 
   reply(command: Command, values: Readonly<Record<string, number>>): void {
-    const { reply, replyNames } = command;
-    for (let index = 0; index < replyNames.length; index++) {
-      const name = replyNames[index];
-      this.#bytes[this.#length++] = Ascii.Space;
-      if (!this.#checked) {
-        this.#text(name);
-        this.#byte(Ascii.Equals);
-      }
-      this.#value(reply[name], values[name]);
+    const { replyFields, replyNames } = command;
+    const named = !this.#checked;
+    const lead = named ? Ascii.Equals : Ascii.Space;
+    for (let index = 0, count = replyNames.length; index < count; index++) {
+      if (named) this.word(command.replyLabels[index]);
+      const field = replyFields[index];
+      const value = values[replyNames[index]] | 0;
+      if (field.kind === FieldKind.Integer) this.#integer(lead, value);
+      else this.#other(lead, field, value);
     }
-  }
-
-  /** The arguments and the description, for `help`. */
-  usage(command: Command): void {
-    const { args, argNames } = command;
-    for (let index = 0; index < argNames.length; index++) {
-      const optional = args[argNames[index]].optional;
-      this.#byte(Ascii.Space);
-      this.#byte(optional ? Ascii.OpenBracket : Ascii.Less);
-      this.#text(argNames[index]);
-      this.#byte(optional ? Ascii.CloseBracket : Ascii.Greater);
-    }
-    this.#byte(Ascii.Space);
-    this.#byte(Ascii.Minus);
-    this.word(command.help);
   }
 
   end(): void {
-    if (this.#checked) {
-      const checksum = crc16(this.#bytes, 1, this.#length);
-      this.#byte(Ascii.Star);
-      this.#hex(checksum, 4);
-    } else this.#byte(Ascii.Return);
-    this.#byte(Ascii.LineFeed);
-  }
-
-  #value(field: Field, value: number): void {
-    switch (field.kind) {
-      case FieldKind.Integer:
-        return this.#integer(value | 0);
-      case FieldKind.Word:
-        return this.#text(field.words[value - field.min]);
-      case FieldKind.Hex:
-        return this.#hex(value, 8);
-      case FieldKind.Data:
-        return this.#base64(value);
-      case FieldKind.Text:
-        // The board's only text is digits, which need no escaping.
-        for (let at = 0; at < value; at++) this.#bytes[this.#length++] = this.#payload.bytes[at];
-    }
-  }
-
-  #byte(byte: number): void {
-    this.#bytes[this.#length++] = byte;
-  }
-
-  #text(text: string): void {
     const bytes = this.#bytes;
-    const count = text.length;
-    const start = this.#length;
-    for (let at = 0; at < count; at++) bytes[start + at] = text.charCodeAt(at);
-    this.#length = start + count;
+    if (this.#checked) {
+      const checksum = crc16(bytes, 1, this.#length);
+      bytes[this.#length++] = Ascii.Star;
+      this.#hex(checksum, 4);
+    } else bytes[this.#length++] = Ascii.Return;
+    bytes[this.#length++] = Ascii.LineFeed;
   }
 
-  #integer(value: number): void {
+  #other(lead: Ascii, field: Field, value: number): void {
+    this.#bytes[this.#length++] = lead;
+    if (field.kind === FieldKind.Word) this.#codes(field.wordCodes[value - field.min]);
+    else if (field.kind === FieldKind.Hex) this.#hex(value, 8);
+    else if (field.kind === FieldKind.Data) this.#base64(value);
+    // The board's only text is digits, which need no escaping.
+    else for (let at = 0; at < value; at++) this.#bytes[this.#length++] = this.#payload.bytes[at];
+  }
+
+  #codes(codes: Codes): void {
+    this.#bytes.set(codes, this.#length);
+    this.#length += codes.length;
+  }
+
+  #integer(lead: Ascii, value: number): void {
     const bytes = this.#bytes;
     let start = this.#length;
+    bytes[start++] = lead;
     if (value < 0) {
       bytes[start++] = Ascii.Minus;
       value = -value;

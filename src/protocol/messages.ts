@@ -13,9 +13,9 @@ import { Access, command, data, hex, int, optional, text, word } from "./command
 
 export const PROTOCOL_VERSION = 1;
 
-/** The most that fits a line beside the longest `put` heading. */
-export const CHUNK_BYTES = 78;
-export const STEPS_PER_LINE = 80;
+/** With this much, the longest `put` crosses the wire within one tick at 115200 baud. */
+export const CHUNK_BYTES = 69;
+export const STEPS_PER_LINE = 48;
 
 const INT_MAX = 0x7fffffff;
 const count = int(0, INT_MAX);
@@ -192,7 +192,7 @@ export const Planned = command(
     slices: count,
     length: count,
     ...place,
-    steps: text(STEPS_PER_LINE - 20),
+    steps: text(STEPS_PER_LINE),
   },
 );
 

@@ -1,8 +1,8 @@
 import { TagPoll, type Chassis } from "../base/ports.js";
 
-const BATTERY_EVERY_TICKS = 8;
+const BATTERY_EVERY_TURNS = 5;
 
-/** Everything that the vehicle senses in one tick. On a test rig the host fills it in instead of `read()`. */
+/** Everything that the vehicle senses in one tick. On a test rig the host fills it in instead. */
 export class Senses {
   leftCount = 0;
   rightCount = 0;
@@ -16,9 +16,11 @@ export class Senses {
   batteryMv = 0;
   /** Set to have the tag reader restarted before it is next polled. */
   tagReaderSuspect = false;
+  /** Talking to the reader is the dearest thing in a tick, so it rests where no tag can lie. */
+  tagsWanted = true;
 
   readonly #chassis: Chassis;
-  #ticksToBattery = 0;
+  #turnsToBattery = 0;
 
   constructor(chassis: Chassis) {
     this.#chassis = chassis;
@@ -26,24 +28,32 @@ export class Senses {
     this.hasTagReader = chassis.tagReader !== undefined;
   }
 
-  read(nowMs: number): void {
+  /** What cannot wait for the next turn of the control loop. */
+  readEveryTick(nowMs: number): void {
     const chassis = this.#chassis;
     this.emergencyStop = chassis.emergencyStop.read();
+    const reader = chassis.tagReader;
+    if (reader === undefined || !this.tagsWanted) {
+      this.tagPoll = TagPoll.Nothing;
+      return;
+    }
+    if (this.tagReaderSuspect) {
+      this.tagReaderSuspect = false;
+      reader.restart();
+    }
+    if ((this.tagPoll = reader.poll(nowMs)) !== TagPoll.Identified) return;
+    this.tagIdHigh = reader.idHigh;
+    this.tagIdLow = reader.idLow;
+  }
+
+  readForControl(): void {
+    const chassis = this.#chassis;
     this.obstacle = chassis.obstacle.read();
     this.leftCount = chassis.leftEncoder.read();
     this.rightCount = chassis.rightEncoder.read();
     chassis.lineSensors.sample(this.lineLevels);
-    if (--this.#ticksToBattery <= 0) {
-      this.#ticksToBattery = BATTERY_EVERY_TICKS;
-      this.batteryMv = chassis.battery.readMillivolts();
-    }
-    const reader = chassis.tagReader;
-    if (reader === undefined) return;
-    if (this.tagReaderSuspect) reader.restart();
-    this.tagReaderSuspect = false;
-    this.tagPoll = reader.poll(nowMs);
-    if (this.tagPoll !== TagPoll.Identified) return;
-    this.tagIdHigh = reader.idHigh;
-    this.tagIdLow = reader.idLow;
+    if (--this.#turnsToBattery > 0) return;
+    this.#turnsToBattery = BATTERY_EVERY_TURNS;
+    this.batteryMv = chassis.battery.readMillivolts();
   }
 }

@@ -41,6 +41,7 @@ export class Store {
 
   /** How much of the new version has been written, or -1 when none is under way. */
   writtenBytes = -1;
+  readBackBytes = 0;
   pendingBytes = 0;
 
   readonly #flash: Flash;
@@ -54,6 +55,7 @@ export class Store {
   #writtenCrc = 0;
   #erasedEnd = 0;
 
+  /** The header and the capacity together fill whole blocks. */
   constructor(flash: Flash, startOffset: number, capacityBytes: number) {
     this.#flash = flash;
     this.#bytes = new Uint8Array(flash.contents);
@@ -70,8 +72,7 @@ export class Store {
 
   /** Where a slot's contents begin in the partition. Slot 2 is where the next store's would. */
   offsetOf(slot: number): number {
-    const slotBlocks = Math.ceil((HEADER_BYTES + this.capacityBytes) / FLASH_BLOCK_BYTES);
-    return (this.#startOffset + slot * slotBlocks * FLASH_BLOCK_BYTES + HEADER_BYTES) | 0;
+    return this.#startOffset + slot * (HEADER_BYTES + this.capacityBytes) + HEADER_BYTES;
   }
 
   /** Confirms the checksum of up to `byteCount` more bytes. A large item would trip the watchdog if done at once. */
@@ -112,7 +113,7 @@ export class Store {
     header[Header.Owner] = owner;
     header[Header.HeaderChecksum] = this.#headerChecksum();
     this.pendingBytes = byteLength;
-    this.writtenBytes = 0;
+    this.writtenBytes = this.readBackBytes = 0;
     this.#writtenCrc = 0;
     this.#erasedEnd = this.offsetOf(1 - this.slot) - HEADER_BYTES;
     this.#eraseNextBlock();
@@ -122,13 +123,20 @@ export class Store {
     const start = this.offsetOf(1 - this.slot) + this.writtenBytes;
     if (start + byteCount > this.#erasedEnd) this.#eraseNextBlock();
     this.#flash.write(start, byteCount, chunk.buffer);
-    // Summing what the flash now holds, not what was sent, also catches a worn block.
-    this.#writtenCrc = crc32(this.#bytes, start, start + byteCount, this.#writtenCrc);
+
     this.writtenBytes += byteCount;
   }
 
+  /** Sums up to `byteCount` more of the new version as the flash holds it, which also catches a worn block. */
+  readBack(byteCount: number): void {
+    const start = this.offsetOf(1 - this.slot);
+    const end = Math.min(this.readBackBytes + byteCount, this.writtenBytes);
+    this.#writtenCrc = crc32(this.#bytes, start + this.readBackBytes, start + end, this.#writtenCrc);
+    this.readBackBytes = end;
+  }
+
   get pendingIsWhole(): boolean {
-    return this.writtenBytes === this.pendingBytes && this.#writtenCrc === this.#header[Header.Checksum];
+    return this.readBackBytes === this.pendingBytes && this.#writtenCrc === this.#header[Header.Checksum];
   }
 
   /** Makes the new version the current one. Call it only when `pendingIsWhole`. */

@@ -1,6 +1,6 @@
 import { STATIONS_MAX } from "../../../src/base/limits.js";
 import { Cancel, Clear, Close, Find, Health, Jog, Plan, Reopen, Roll, Route, Sensors } from "../../../src/protocol/messages.js";
-import { Extend, Info, Spin } from "../../../src/protocol/messages.js";
+import { Extend, Info, Spin, STEPS_PER_LINE } from "../../../src/protocol/messages.js";
 import { Client } from "../../client/client.js";
 import { fetchItem } from "../../client/items.js";
 import { sleep, type Transport } from "../../client/transport.js";
@@ -73,8 +73,8 @@ export async function recordWorkout(map: FloorMap, { searchMs = Infinity } = {})
     await client.send(Reopen);
 
     recorder.phase = "driving a host's route";
-    await client.send(Route, { x: 6, y: 0, allowed: 1, steps: "04".repeat(40) });
-    await client.send(Extend, { from: 1, allowed: 1, steps: "04".repeat(40) });
+    await client.send(Route, { x: 6, y: 0, allowed: 1, steps: "04".repeat(STEPS_PER_LINE / 2) });
+    await client.send(Extend, { from: 1, allowed: 1, steps: "04".repeat(STEPS_PER_LINE / 2) });
     await run(client.send(Extend, { from: 1, allowed: 2, steps: "0" }).then(() => client.status()));
 
     recorder.phase = "other commands";

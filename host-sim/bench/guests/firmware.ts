@@ -20,6 +20,7 @@ class Pin {
   static readonly InputPullUp = 1;
   static readonly InputPullDown = 2;
   static readonly Output = 8;
+  readonly resolution = 12;
   read(): unknown {
     return results[next++];
   }

@@ -10,7 +10,7 @@ import { describePosition, describeState } from "../status-words.js";
 
 const SPEED_LIMITS = {
   setting: "",
-  "tape-width": ", capped so that a cross mark is sampled three times",
+  "tape-width": ", capped so that a cross mark is sampled twice",
   "tag-read-time": ", capped so that a tag can be read in passing",
   motor: ", capped to leave the motors room to steer",
 } as const;
