@@ -91,7 +91,7 @@ export class Closures {
 
   /** True for a cell on the grid that is neither blocked nor closed. */
   isFree(cell: number): boolean {
-    if (!this.#holds(cell)) return false;
+    if (cell < 0 || cell >= this.#cellCount) return false;
     return (this.#grid.cells[cell] & CellBits.WeightMask) !== 0 && (this.marks[cell] & Mark.Closed) === 0;
   }
 

@@ -117,7 +117,7 @@ export class Landmarks {
       }
     }
 
-    this.atStart = count > 1 || axisBits > 0 ? 0 : most > -least ? most : -least;
+    this.atStart = count > 1 || axisBits > 0 ? 0 : most + least > 0 ? most : 0 - least;
 
     // With several goals or headings, only the least promising one is certain.
     most = 0;

@@ -144,10 +144,21 @@ export class Search {
     let toGoalX = 0;
     let toGoalY = 0;
     let directions = 0;
-    let level = 0;
+    let homing: Step | undefined,
+      level = 0,
+      preferredBit: number;
+    // The successor. XS would make variables afresh on each entry to the block that declared them.
+    let step: Step,
+      length: number,
+      link: number,
+      next: number,
+      nextCell: number,
+      nextCost: number,
+      nextPriority: number;
+    let nextToGoalX: number, nextToGoalY: number, farX: number, farY: number;
+    let estimate: number, place: number, best: number, other: number;
 
     while (work > 0) {
-      work -= Work.Expansion;
       if (following) {
         following = false;
       } else {
@@ -211,9 +222,9 @@ export class Search {
       }
 
       // The one jump that heads for the goal must stop where it draws level with it.
-      let homing: Step | undefined;
+      homing = undefined;
       if (jumping && !(label & Link.GoalHidden)) {
-        const farY = toGoalY < 0 ? -toGoalY : toGoalY;
+        farY = toGoalY < 0 ? -toGoalY : toGoalY;
         level = toGoalX < 0 ? -toGoalX : toGoalX;
         if (!level || (farY < level && farY && !fourWay)) level = farY;
         homing = towards[(toGoalY < 0 ? 1 : toGoalY ? 7 : 4) + (toGoalX < 0 ? -1 : toGoalX ? 1 : 0)];
@@ -221,13 +232,13 @@ export class Search {
       }
 
       // Textbook A* stacks its ties, and a fixed order then keeps it from zigzagging.
-      const preferredBit = textbook ? 0 : last.bit;
+      preferredBit = textbook ? 0 : last.bit;
       while (directions) {
-        const step = directions & preferredBit ? last : steps[31 - clz32(directions)];
+        step = directions & preferredBit ? last : steps[31 - clz32(directions)];
         directions -= step.bit;
         work -= Work.Try;
-        let link = step.direction;
-        let length = 1;
+        link = step.direction;
+        length = 1;
         if (jumping) {
           if (jumps) {
             length = jumps[jumpsOffset + cell * recordBytes + (link >> fourWay)];
@@ -244,9 +255,9 @@ export class Search {
           link += length << Link.JumpShift;
         }
 
-        const nextCell = cell + step.stride * length;
-        let next = nextCell;
-        let nextCost = cost + step.labelCost * (weighted ? cells[nextCell] & CellBits.WeightMask : length);
+        nextCell = cell + step.stride * length;
+        next = nextCell;
+        nextCost = cost + step.labelCost * (weighted ? cells[nextCell] & CellBits.WeightMask : length);
         if (turnCost) {
           const heading = (state << (3 - headingBits)) & 7;
           const nextHeading = step.heading < 0 ? heading : step.heading;
@@ -259,23 +270,22 @@ export class Search {
         if (nextCost >= labels[next]) continue;
         work -= Work.Successor;
 
-        const nextToGoalX = toGoalX - step.x * length;
-        const nextToGoalY = toGoalY - step.y * length;
-        let estimate: number;
+        nextToGoalX = toGoalX - step.x * length;
+        nextToGoalY = toGoalY - step.y * length;
         if (estimator) {
           estimate = estimator.estimateFrom(nextCell);
           work -= Work.Estimator;
         } else {
-          const farX = nextToGoalX < 0 ? -nextToGoalX : nextToGoalX;
-          const farY = nextToGoalY < 0 ? -nextToGoalY : nextToGoalY;
+          farX = nextToGoalX < 0 ? -nextToGoalX : nextToGoalX;
+          farY = nextToGoalY < 0 ? -nextToGoalY : nextToGoalY;
           estimate = farX > farY ? 10 * farX + shortAxisCost * farY : 10 * farY + shortAxisCost * farX;
           // A goal off this line takes at least one more turn.
           if (turnCost && nextToGoalX * step.y !== nextToGoalY * step.x) estimate += turnCost << fourWay;
         }
         if (landmarkCosts) {
-          const place = axisBits ? (nextCell << axisBits) + ((link & 3) >> fourWay) : nextCell;
-          let best = landmarkCosts[beyond + place] - beyondAtGoal;
-          let other = behindAtGoal - landmarkCosts[behind + place];
+          place = axisBits ? (nextCell << axisBits) + ((link & 3) >> fourWay) : nextCell;
+          best = landmarkCosts[beyond + place] - beyondAtGoal;
+          other = behindAtGoal - landmarkCosts[behind + place];
           if (other > best) best = other;
           if ((other = asideAtGoal - landmarkCosts[aside + place]) > best) best = other;
           if (best > estimate) {
@@ -284,7 +294,7 @@ export class Search {
           }
         }
 
-        const nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
+        nextPriority = (nextCost + estimate * Link.Unit - floor) * keyScale;
         if (nextPriority <= priority && !textbook && (!directions || stackTop - heapSize > 1)) {
           // Nothing can be more promising, so the other directions wait. Most are never tried.
           if (directions) entries[--stackTop] = directions * stateSpan + state;
@@ -299,7 +309,7 @@ export class Search {
           following = true;
           break;
         }
-        labels[next] = nextCost - (Link.Mask - Link.Open) + link;
+        labels[next] = nextCost - Link.Mask + Link.Open + link;
         work -= Work.Push;
         if (nextPriority >= ceiling || stackTop - heapSize < 2) open.drop(nextCost + estimate * Link.Unit);
         else if (nextPriority > priority) heapPush(entries, heapSize++, nextPriority + next);

@@ -9,17 +9,16 @@ export const enum Work {
   /** How many labels are cleared for one. */
   LabelsCleared = 28,
 
-  /** Taking a state from the open set, which a followed one is spared, and each level of the heap. */
-  Take = 5,
+  /** Taking a state from the open set and expanding it, and each level of the heap. */
+  Take = 9,
   HeapLevel = 3,
-  Expansion = 4,
   /** Trying one direction, and the extra for its turn. */
   Try = 3,
   Turn = 2,
-  /** Estimating a successor, the extra for several goals or floors, and queuing it. */
-  Successor = 7,
+  /** Estimating a successor and following it, and the extras for several goals or floors and for queuing it. */
+  Successor = 11,
   Estimator = 9,
-  Push = 6,
+  Push = 3,
   Scan = 5,
   ScannedCell = 2,
   /** Working out a cell's exits near a closure. */
