@@ -24,9 +24,11 @@ const CONTROL_MIN_MS = CONTROL_MS - TICK_MS / 2;
 const CONTROL_MAX_MS = 150;
 
 /** The time left for planning, in units of about 10,000 instructions, and what taking in bytes costs of it. */
-const SPARE_WORK = 44;
-const SPARE_WORK_AFTER_CONTROL = 28;
+export const SPARE_WORK = 46;
+const SPARE_WORK_AFTER_CONTROL = 36;
 const BYTES_PER_WORK_SHIFT = 2;
+/** A moving vehicle finds time for the tag reader beside a line as short as this. */
+const SHORT_LINE_BYTES = 24;
 
 export interface VehicleOptions extends CoreOptions {
   readonly lines: readonly SerialLine[];
@@ -39,6 +41,7 @@ export class Vehicle {
   #controlledAtMs = 0;
   #justControlled = false;
   #stopSuspected = false;
+  #waitingBytes = -1;
   #reportedFault = Fault.None;
 
   constructor(options: VehicleOptions) {
@@ -62,20 +65,15 @@ export class Vehicle {
   /** Every tick watches for a stop. One in two then steers, the other serves the link, and what is left goes to planning. */
   tick(nowMs: number, hostMs: number = nowMs): void {
     const core = this.#core;
-    let work = 0;
-    let controlled = false;
-    // Two guarded halves, so that a vehicle whose control throws in every tick can still say so.
     try {
-      work = -(this.#listen() >> BYTES_PER_WORK_SHIFT);
-      controlled = !core.onRig && this.#senseAndDrive(nowMs, hostMs);
+      const receivedBytes = this.#listen();
+      const controlled = !core.onRig && this.#senseAndDrive(nowMs, hostMs);
+      if ((controlled || !this.#serveLinks(hostMs)) && core.chart.busy) {
+        const spareWork = controlled ? SPARE_WORK_AFTER_CONTROL : SPARE_WORK;
+        core.chart.advance(spareWork - (receivedBytes >> BYTES_PER_WORK_SHIFT));
+      }
     } catch {
-      this.#halt(Fault.Exception);
-    }
-    try {
-      const served = !controlled && this.#serveLinks(hostMs);
-      if (!served && core.chart.busy) core.chart.advance(work + (controlled ? SPARE_WORK_AFTER_CONTROL : SPARE_WORK));
-    } catch {
-      this.#halt(Fault.Exception);
+      this.#survive(hostMs);
     }
     if (core.gate.fault !== this.#reportedFault) this.#reportFault();
     if (core.ticksToRestart > 0 && --core.ticksToRestart === 0) core.processor.restart();
@@ -90,10 +88,12 @@ export class Vehicle {
     const links = this.#links;
     let receivedBytes = 0;
     this.#stopSuspected = false;
+    this.#waitingBytes = -1;
     for (let index = links.length - 1; index >= 0; index--) {
       const link = links[index];
       const stop = link.receive();
       receivedBytes += link.receivedBytes;
+      if (link.waitingBytes >= 0) this.#waitingBytes = link.waitingBytes;
       if (stop === StopSignal.Certain) this.#core.gate.trip(Fault.Stop);
       else if (stop === StopSignal.Suspected) this.#stopSuspected = true;
     }
@@ -102,18 +102,19 @@ export class Vehicle {
 
   /** Returns true if it was the control loop's turn. */
   #senseAndDrive(nowMs: number, hostMs: number): boolean {
-    const { body, gate, navigator, onRig } = this.#core;
+    const { body, gate, onRig } = this.#core;
     const { senses, drive } = body;
     if (!this.#started) this.#start(nowMs, hostMs);
     const sinceMs = elapsedMs(this.#controlledAtMs, nowMs);
     const due = (this.#justControlled = !this.#justControlled && sinceMs >= CONTROL_MIN_MS);
 
-    if (!onRig) senses.readEveryTick(nowMs);
+    const hurried = !due && this.#waitingBytes > (drive.powered ? SHORT_LINE_BYTES : 0);
+    if (!onRig) senses.readEveryTick(nowMs, hurried);
     if (senses.emergencyStop) gate.trip(Fault.EmergencyStop);
-    if (senses.tagPoll !== TagPoll.Nothing) navigator.localiser.sighting.notice();
+    if (senses.tagPoll !== TagPoll.Nothing) this.#core.navigator.localiser.sighting.notice();
     if (due) {
       this.#core.log.nowMs = this.#controlledAtMs = nowMs;
-      navigator.hostMs = hostMs;
+      this.#core.navigator.hostMs = hostMs;
       if (!onRig) senses.readForControl();
       this.#control(sinceMs);
     }
@@ -158,12 +159,13 @@ export class Vehicle {
     return false;
   }
 
-  #halt(fault: Fault): void {
-    const { gate, navigator, planner, body } = this.#core;
-    navigator.localiser.lose(fault);
+  /** Halts, and still serves the link, so that a driver that throws in every tick can be reported. */
+  #survive(hostMs: number): void {
+    const { gate, navigator, planner } = this.#core;
+    navigator.localiser.lose(Fault.Exception);
     gate.rest();
-    body.drive.powered = false;
     planner.cancel();
+    this.#serveLinks(hostMs);
   }
 
   /** Everything under way ends with a fault, so that clearing it never starts motion. */

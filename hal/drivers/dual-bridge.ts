@@ -55,6 +55,9 @@ class DualBridge implements Motors {
   readonly #left: Bridge;
   readonly #right: Bridge;
   #enableLevel = 0;
+  /** What the bridges were last told, or NaN while they are off. */
+  #leftEffort = NaN;
+  #rightEffort = NaN;
 
   constructor(platform: Platform, wiring: Wiring, chip: BridgeChip) {
     // The enable comes first, because PWM from before a software restart is still running. These pins are never
@@ -72,8 +75,8 @@ class DualBridge implements Motors {
   }
 
   drive(leftEffort: number, rightEffort: number): void {
-    this.#left.drive(leftEffort);
-    this.#right.drive(rightEffort);
+    if (leftEffort !== this.#leftEffort) this.#left.drive((this.#leftEffort = leftEffort));
+    if (rightEffort !== this.#rightEffort) this.#right.drive((this.#rightEffort = rightEffort));
     if (this.#toggles || this.#enableLevel === 0) this.#enable.write((this.#enableLevel ^= 1));
   }
 
@@ -84,6 +87,7 @@ class DualBridge implements Motors {
   disable(): void {
     if (this.#enableLevel === 1) this.#enable.write((this.#enableLevel = 0));
     // An enable timer takes a moment to run out, so the inputs must stop driving too.
+    this.#leftEffort = this.#rightEffort = NaN;
     this.#left.write(0, 0);
     this.#right.write(0, 0);
   }

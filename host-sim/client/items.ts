@@ -11,7 +11,7 @@ export type ItemName = (typeof ITEM_NAMES)[number];
 export type OnProgress = (item: ItemName, doneBytes: number, totalBytes: number) => void;
 
 /** The board checks an item in the ticks in which it has no line to answer. */
-const CHECK_POLL_MS = 80;
+const CHECK_POLL_MS = 60;
 
 export function checksumOf(bytes: Uint8Array): number {
   return crc32(bytes, 0, bytes.length, 0);

@@ -1,5 +1,5 @@
 /** Commands that say how the vehicle is. */
-import { TagPoll } from "../base/ports.js";
+
 import { elapsedMs } from "../base/time.js";
 import { columnOf, NO_CELL, rowOf } from "../map/grid.js";
 import { SPEED_LIMITER_NAMES } from "../motion/speed-cap.js";
@@ -52,7 +52,7 @@ function reportSensors(core: Core, reply: Values<typeof Sensors.reply>): Refusal
   reply.inputs = 0;
   for (let input = 0; input < inputs.length; input++) reply.inputs |= +inputs[input].read() << input;
   if (tagReader === undefined) reply.reader = ReaderState.None;
-  else if (senses.tagPoll === TagPoll.Dead) reply.reader = ReaderState.Dead;
+  else if (senses.tagReaderDead) reply.reader = ReaderState.Dead;
   else reply.reader = sighting.underReader ? ReaderState.OnTag : ReaderState.Ready;
   reply.readerRestarts = tagReader?.restarts ?? 0;
   reply.tagHigh = sighting.idHigh;

@@ -1,4 +1,5 @@
 /** Commands for a board on a desk: the host's physics feeds its senses and reads its motor commands, in lockstep. */
+import { TagPoll } from "../base/ports.js";
 import { Feed, Rig } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import type { Core } from "./core.js";
@@ -22,6 +23,7 @@ export function serveRig(core: Core, runOneTick: () => void): void {
     senses.obstacle = args.obstacle === 1;
     senses.batteryMv = args.batteryMv;
     senses.tagPoll = args.tag;
+    senses.tagReaderDead = args.tag === TagPoll.Dead;
     senses.tagIdHigh = args.tagHigh;
     senses.tagIdLow = args.tagLow;
     senses.tagReaderSuspect = false;

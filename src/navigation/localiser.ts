@@ -123,7 +123,7 @@ export class Localiser {
   /** One turn of the control loop. `rolling` is true while the pilot drives along a lane. */
   update(powered: boolean, rolling: boolean): void {
     if (this.sighting.identified) this.#weighTag(rolling);
-    this.#body.senses.tagsWanted = true;
+    this.#body.senses.tagsWanted = !powered || this.cell === NO_CELL || (rolling && this.#mayMeetTag());
     if (this.cell === NO_CELL) return;
     if (this.#restWatch.disturbed(powered)) {
       this.#log.record(EventKind.Moved, this.cell);
@@ -201,10 +201,17 @@ export class Localiser {
     this.#junction.begin();
   }
 
+  /** Tags lie at centres, so with cross marks to go by there is no need to look for one far from the next. */
+  #mayMeetTag(): boolean {
+    const body = this.#body;
+    if (this.#tagSeen || this.judged) return false;
+    return body.pose.alongMm > -2 * this.leaveMm || this.#guessesInARow > 0 || !body.followsLine;
+  }
+
   #watchLine(): void {
-    const { tracker, pose, senses } = this.#body;
+    const { tracker, pose } = this.#body;
     this.#junction.update(this.#chart.map, this.cell, this.laneMm);
-    senses.tagsWanted = pose.alongMm > -2 * this.leaveMm || this.#guessesInARow > 0;
+
     if (tracker.blindMm > LINE_FLAW_MM && !this.#flawCounted && this.behind !== NO_CELL) {
       this.#flawCounted = true;
       this.health.count(this.behind, this.laneHeading);

@@ -4,6 +4,13 @@ import { Ascii, CHECK_BYTES, HEX_VALUES } from "./ascii.js";
 
 const QUEUE_BYTES = 2 * LINE_BYTES_MAX;
 
+/** Each byte that is simply stored, and 0 for those that mean something to the reader. */
+const PLAIN = Object.freeze(
+  Array.from({ length: 256 }, (_, byte) =>
+    byte < Ascii.Space || "!*@\x7f".includes(String.fromCharCode(byte)) ? 0 : byte,
+  ),
+);
+
 export const enum LineKind {
   Typed,
   /** `@12 goto 4 7*05DE`, with the checksum right. */
@@ -38,8 +45,9 @@ export class LineReader {
   #starred = false;
   #overflowed = false;
 
-  get hasLine(): boolean {
-    return this.#oldest !== this.#newest;
+  /** The length of the line that `next()` would take, or -1. */
+  get waitingBytes(): number {
+    return this.#oldest === this.#newest ? -1 : this.bytes[this.#oldest] >> 2;
   }
 
   /** Call once a tick while a stop is suspected, even with no bytes. A certain stop is returned only once. */
@@ -67,20 +75,20 @@ export class LineReader {
   #split(incoming: Uint8Array, count: number): void {
     const bytes = this.bytes;
     if (this.#oldest > 0) this.#compact();
-    let free = this.#free;
-    let limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
-    for (let at = 0; at < count; at++) {
-      const byte = incoming[at];
-      if (byte > Ascii.Star && byte !== Ascii.At && byte !== Ascii.Delete && free < limit) {
-        bytes[free++] = byte;
-        continue;
+    const plain = PLAIN;
+    let at = 0;
+    while (at < count) {
+      const limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
+      const end = Math.min(count, at + limit - this.#free);
+      let free = this.#free;
+      // Nearly every byte takes this loop, in which each operation counts.
+      while (at < end && (bytes[free] = plain[incoming[at]]) !== 0) {
+        at++;
+        free++;
       }
       this.#free = free;
-      this.#takeSpecial(byte, limit);
-      free = this.#free;
-      if (free === this.#newest + 1) limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
+      if (at < count) this.#takeSpecial(incoming[at++], limit);
     }
-    this.#free = free;
   }
 
   #compact(): void {

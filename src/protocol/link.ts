@@ -24,6 +24,8 @@ const TYPED_BYTES_MAX = 320;
 export class Link {
   /** How many bytes arrived in this tick. */
   receivedBytes = 0;
+  /** The length of the next line to be answered, or -1. */
+  waitingBytes = -1;
 
   readonly #line: SerialLine;
   readonly #dispatcher: Dispatcher;
@@ -55,14 +57,16 @@ export class Link {
   receive(): StopSignal {
     const count = (this.receivedBytes = this.#line.read(this.#incoming));
     if (count === 0 && this.#stop === StopSignal.None) return StopSignal.None;
-    return (this.#stop = this.#reader.receive(this.#incoming, count));
+    this.#stop = this.#reader.receive(this.#incoming, count);
+    this.waitingBytes = this.#reader.waitingBytes;
+    return this.#stop;
   }
 
   /** Answers at most one line. Returns true if it built one. */
   serve(nowMs: number): boolean {
     if (this.#sending !== undefined && !this.#flush()) return false;
     if (this.#helpLine >= 0) this.#writeHelp();
-    else if (this.#reader.hasLine) this.#answer(nowMs);
+    else if (this.waitingBytes >= 0) this.#answer(nowMs);
     else if (this.#nextEvent >= 0 && this.#nextEvent < this.#log.count) this.#writeEvent();
     else return false;
     this.#flush();
@@ -77,6 +81,7 @@ export class Link {
   #answer(nowMs: number): void {
     const reader = this.#reader;
     reader.next();
+    this.waitingBytes = reader.waitingBytes;
     this.#dispatcher.hear(reader.kind === LineKind.Checked, nowMs);
     this.#dispatcher.parser.begin(reader.bytes, reader.start, reader.end);
     if (reader.kind === LineKind.Checked) this.#answerProgram();

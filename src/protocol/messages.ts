@@ -15,7 +15,7 @@ export const PROTOCOL_VERSION = 1;
 
 /** With this much, the longest `put` crosses the wire within one tick at 115200 baud. */
 export const CHUNK_BYTES = 69;
-export const STEPS_PER_LINE = 48;
+export const STEPS_PER_LINE = 24;
 
 const INT_MAX = 0x7fffffff;
 const count = int(0, INT_MAX);
@@ -192,7 +192,7 @@ export const Planned = command(
     slices: count,
     length: count,
     ...place,
-    steps: text(STEPS_PER_LINE),
+    steps: text(2 * STEPS_PER_LINE),
   },
 );
 

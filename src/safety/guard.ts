@@ -1,4 +1,3 @@
-import { TagPoll } from "../base/ports.js";
 import type { BatteryGauge } from "./battery-gauge.js";
 import { Fault } from "./faults.js";
 import type { Senses } from "./senses.js";
@@ -20,6 +19,6 @@ export class Guard {
     if (this.#safeMode) return Fault.Settings;
     if (senses.emergencyStop) return Fault.EmergencyStop;
     if (this.#battery.critical) return Fault.Battery;
-    return needsTagReader && senses.tagPoll === TagPoll.Dead ? Fault.Reader : Fault.None;
+    return needsTagReader && senses.tagReaderDead ? Fault.Reader : Fault.None;
   }
 }

@@ -9,6 +9,7 @@ export class Senses {
   readonly lineLevels: number[];
   readonly hasTagReader: boolean;
   tagPoll = TagPoll.Nothing;
+  tagReaderDead = false;
   tagIdHigh = 0;
   tagIdLow = 0;
   emergencyStop = false;
@@ -28,12 +29,12 @@ export class Senses {
     this.hasTagReader = chassis.tagReader !== undefined;
   }
 
-  /** What cannot wait for the next turn of the control loop. */
-  readEveryTick(nowMs: number): void {
+  /** What cannot wait for the next turn of the control loop. A hurried tick leaves the tag reader to the next. */
+  readEveryTick(nowMs: number, hurried: boolean): void {
     const chassis = this.#chassis;
     this.emergencyStop = chassis.emergencyStop.read();
     const reader = chassis.tagReader;
-    if (reader === undefined || !this.tagsWanted) {
+    if (reader === undefined || hurried || !this.tagsWanted) {
       this.tagPoll = TagPoll.Nothing;
       return;
     }
@@ -41,7 +42,9 @@ export class Senses {
       this.tagReaderSuspect = false;
       reader.restart();
     }
-    if ((this.tagPoll = reader.poll(nowMs)) !== TagPoll.Identified) return;
+    const poll = (this.tagPoll = reader.poll(nowMs));
+    this.tagReaderDead = poll === TagPoll.Dead;
+    if (poll !== TagPoll.Identified) return;
     this.tagIdHigh = reader.idHigh;
     this.tagIdLow = reader.idLow;
   }
