@@ -1,0 +1,260 @@
+import type { HeadingName } from "../../src/map/directions.js";
+import { InputError } from "../errors.js";
+import { cellOf, findStation, formatPoint, resolvePlace } from "../maps/places.js";
+import { quote } from "../maps/reading.js";
+import type { Driver } from "./driver.js";
+import type { Job, JobBook, JobRequest } from "./jobs.js";
+import type { FleetSettings } from "./settings.js";
+import type { NoWay, Traffic } from "./traffic.js";
+
+/** Planning shares a thread with the links, so a burst of it is spread over several rounds. */
+const ROUTES_PER_ROUND = 3;
+/** Each queued job that is weighed needs a cost field. */
+const JOBS_WEIGHED_PER_ROUND = 20;
+const RETRY_MS = 2_000;
+/** A job that has no load yet is taken from a vehicle that has been out of traffic for this long. */
+const HAND_OVER_MS = 10_000;
+
+interface Target {
+  readonly cell: number;
+  readonly facing?: HeadingName;
+}
+
+/** What a vehicle is doing. One without a job is a visit to a charger. */
+export interface Task {
+  readonly job?: Job;
+  target: Target;
+  arrivedAtMs?: number;
+  outSinceMs?: number;
+  retryAtMs?: number;
+  noWay?: NoWay;
+}
+
+/** Why a vehicle gave a job back. */
+interface Refusal extends NoWay {
+  readonly untilMs: number;
+}
+
+/** Decides which vehicle does what, and sees each task through. */
+export class Dispatcher {
+  readonly tasks = new Map<Driver, Task>();
+  readonly #traffic: Traffic;
+  readonly #settings: FleetSettings;
+  readonly #drivers: readonly Driver[];
+  readonly #book: JobBook;
+  readonly #onFinished: (job: Job) => void;
+  readonly #refusals = new WeakMap<Job, Map<Driver, Refusal>>();
+  /** From falling below the limit until charged. The voltage recovers at rest, so it is not asked again. */
+  readonly #low = new Set<Driver>();
+  /** When each last found the way to a charger shut. */
+  readonly #shutChargers = new Map<string, number>();
+  #routesLeft = 0;
+  #firstServed = 0;
+
+  constructor(
+    traffic: Traffic,
+    settings: FleetSettings,
+    drivers: readonly Driver[],
+    book: JobBook,
+    onFinished: (job: Job) => void,
+  ) {
+    this.#traffic = traffic;
+    this.#settings = settings;
+    this.#drivers = drivers;
+    this.#book = book;
+    this.#onFinished = onFinished;
+  }
+
+  isLow(driver: Driver): boolean {
+    return this.#low.has(driver);
+  }
+
+  /** Throws if no vehicle could ever do the job. */
+  check({ from, to }: JobRequest): void {
+    const { roads } = this.#traffic;
+    const drop = this.#targetOf(to);
+    if (from !== undefined && roads.estimateTo(drop.cell)(this.#targetOf(from).cell, 0) === Infinity) {
+      throw new InputError(`no lanes lead from ${quote(from)} to ${quote(to)} on one floor; run agv map check`);
+    }
+  }
+
+  /** The vehicles that keep a vehicle from its task, or from a job that it has had to give back. */
+  blockersOf(driver: Driver): readonly string[] {
+    const task = this.tasks.get(driver);
+    if (task) return task.noWay?.vehicles ?? [];
+    const refusals = [...this.#book.open].map((job) => job.state === "queued" && this.#refusals.get(job)?.get(driver));
+    return refusals.flatMap((refusal) => (refusal && refusal.reason === "blocked" ? refusal.vehicles : []));
+  }
+
+  finish(job: Job, state: Job["state"], nowMs: number, problem?: string): void {
+    for (const [driver, task] of this.tasks) if (task.job === job) this.#dismiss(driver, nowMs);
+    this.#book.finish(job, state, problem);
+    this.#onFinished(job);
+  }
+
+  update(nowMs: number): void {
+    this.#routesLeft = ROUTES_PER_ROUND;
+    for (const driver of this.#drivers) this.#watchBattery(driver, nowMs);
+    this.#assign(nowMs);
+    // Taking turns keeps those whose searches fail from using up every round.
+    const drivers = this.#drivers;
+    const first = this.#firstServed;
+    for (let turn = 0; turn < drivers.length; turn++) {
+      const index = (first + turn) % drivers.length;
+      const task = this.tasks.get(drivers[index]);
+      if (this.#routesLeft > 0) this.#firstServed = index + 1;
+      if (task) this.#advance(drivers[index], task, nowMs);
+    }
+  }
+
+  #targetOf(place: string): Target {
+    const { map } = this.#traffic.roads;
+    const point = resolvePlace(map, place);
+    const cell = cellOf(map, point);
+    if (map.weights[cell] === 0) throw new InputError(`${formatPoint(point)} is blocked; choose a free cell`);
+    return { cell, facing: findStation(map, place)?.facing };
+  }
+
+  #costTo({ itinerary }: Driver, { cell }: Target): number {
+    const start = itinerary.visits[itinerary.released];
+    return this.#traffic.roads.estimateTo(cell)(start.cell, start.heading);
+  }
+
+  #watchBattery(driver: Driver, nowMs: number): void {
+    const { itinerary, status } = driver;
+    if (itinerary.frozen || !status) return;
+    if (status.batteryMv < this.#settings.chargeBelowMv) this.#low.add(driver);
+    const task = this.tasks.get(driver);
+    if (this.#low.has(driver) && status.batteryMv >= this.#settings.chargedMv) {
+      this.#low.delete(driver);
+      if (task && !task.job) this.#dismiss(driver, nowMs);
+    }
+    if (task || !this.#low.has(driver) || this.#carries(driver)) return;
+
+    const taken = new Set([...this.tasks.values()].flatMap(({ job, target }) => (job ? [] : target.cell)));
+    const chargers = this.#traffic.roads.map.stations
+      .filter(({ charger }) => charger)
+      .map(({ name }) => this.#targetOf(name))
+      .filter(({ cell }) => !taken.has(cell) && nowMs >= (this.#shutChargers.get(`${cell} ${driver.name}`) ?? 0));
+    const target = cheapest(chargers, (charger) => this.#costTo(driver, charger));
+    if (target) this.tasks.set(driver, { target });
+  }
+
+  #carries({ name }: Driver): boolean {
+    return [...this.#book.open].some((job) => job.load && job.assignee === name);
+  }
+
+  /** Oldest job first, each to the free vehicle with the cheapest route to it. */
+  #assign(nowMs: number): void {
+    const free = new Set(this.#drivers.filter((driver) => !driver.itinerary.frozen && !this.tasks.has(driver)));
+    if (free.size === 0) return;
+    const queued = [...this.#book.open].filter(({ state }) => state === "queued");
+    let weighed = 0;
+    for (const job of [...queued.filter(({ load }) => load), ...queued.filter(({ load }) => !load)]) {
+      const named = job.load ? job.assignee : job.vehicle;
+      const refusals = this.#refusals.get(job);
+      const able = [...free].filter(
+        (driver) => (named ?? driver.name) === driver.name && (job.load || !this.#low.has(driver)),
+      );
+      // A vehicle's own jobs are done in order, even while the first of them has to wait.
+      if (named !== undefined && able.length > 0) free.delete(able[0]);
+      const willing = able.filter((driver) => nowMs >= (refusals?.get(driver)?.untilMs ?? 0));
+      if (willing.length === 0) continue;
+      if (++weighed > JOBS_WEIGHED_PER_ROUND) return;
+      const target = this.#targetOf(job.load === "aboard" ? job.to : (job.from ?? job.to));
+      const driver = cheapest(willing, (candidate) => this.#costTo(candidate, target)) ?? willing[0];
+      Object.assign(job, { state: "active", assignee: driver.name });
+      this.tasks.set(driver, { job, target });
+      free.delete(driver);
+    }
+  }
+
+  #advance(driver: Driver, task: Task, nowMs: number): void {
+    const { itinerary } = driver;
+    const { job } = task;
+    task.outSinceMs = itinerary.frozen ? (task.outSinceMs ?? nowMs) : undefined;
+    if (task.outSinceMs !== undefined) {
+      if (job) job.problem = `${driver.name} is out of traffic: ${driver.trouble}`;
+      if (nowMs - task.outSinceMs >= HAND_OVER_MS && !job?.load && job?.vehicle === undefined)
+        this.#giveBack(driver, nowMs);
+      return;
+    }
+    if (!itinerary.stop) return this.#route(driver, task, nowMs);
+    if (!job || !driver.arrived) return;
+
+    const picksUp = job.from !== undefined && job.load !== "aboard";
+    if (picksUp && !job.load) this.#setLoad(job, "loading");
+    if (nowMs - (task.arrivedAtMs ??= nowMs) < this.#dwellMsOf(job)) return;
+    if (!picksUp) return this.finish(job, "done", nowMs);
+    this.#setLoad(job, "aboard");
+    this.#traffic.dismiss(itinerary, nowMs);
+    this.tasks.set(driver, { job, target: this.#targetOf(job.to) });
+  }
+
+  #setLoad(job: Job, load: Job["load"]): void {
+    job.load = load;
+    this.#book.noteChange();
+  }
+
+  #dwellMsOf(job: Job): number {
+    return 1000 * (job.dwellSeconds ?? (job.from === undefined ? 0 : this.#settings.dwellSeconds));
+  }
+
+  #route(driver: Driver, task: Task, nowMs: number): void {
+    if (this.#routesLeft === 0 || nowMs < (task.retryAtMs ?? 0)) return;
+    this.#routesLeft--;
+    const { job, target } = task;
+    const { itinerary } = driver;
+    if (itinerary.visits[0].cell !== target.cell) task.arrivedAtMs = undefined;
+    const noWay = this.#traffic.send(
+      itinerary,
+      { cell: target.cell, dwellMs: job ? this.#dwellMsOf(job) : Infinity },
+      nowMs,
+    );
+    task.noWay = noWay;
+    driver.facing = target.facing;
+    if (job)
+      job.problem =
+        noWay && describeNoWay(driver.name, quote(job.load === "aboard" ? job.to : (job.from ?? job.to)), noWay);
+    if (!noWay) return;
+
+    task.retryAtMs = nowMs + RETRY_MS;
+    if (!job) this.#shutChargers.set(`${target.cell} ${driver.name}`, task.retryAtMs);
+    // A load stays with its vehicle until it can be dropped or a person cancels the job.
+    if (job?.load) return;
+    this.#giveBack(driver, nowMs);
+    if (!job) return;
+    const refusals = this.#refusals.get(job) ?? new Map<Driver, Refusal>();
+    this.#refusals.set(job, refusals);
+    refusals.set(driver, { ...noWay, untilMs: noWay.reason === "blocked" ? task.retryAtMs : Infinity });
+    const eligible = this.#drivers.filter(({ name, removed }) => (job.vehicle ?? name) === name && !removed);
+    if (eligible.every((other) => refusals.get(other)?.untilMs === Infinity))
+      this.finish(job, "failed", nowMs, job.problem);
+  }
+
+  #giveBack(driver: Driver, nowMs: number): void {
+    const job = this.tasks.get(driver)?.job;
+    if (job) Object.assign(job, { state: "queued", assignee: undefined });
+    this.#dismiss(driver, nowMs);
+  }
+
+  #dismiss(driver: Driver, nowMs: number): void {
+    this.tasks.delete(driver);
+    this.#traffic.dismiss(driver.itinerary, nowMs);
+  }
+}
+
+export function describeNoWay(name: string, place: string, { reason, vehicles }: NoWay): string {
+  const others = vehicles.join(", ") || "the others";
+  if (reason === "no-lanes") return `no lanes lead ${name} to ${place}`;
+  if (reason === "blocked")
+    return `${name} cannot reach ${place} until ${others} ${vehicles.length === 1 ? "moves" : "move"}`;
+  return `it is impossible for ${name} to reach ${place}: there is no room to pass ${others}`;
+}
+
+/** Undefined if every cost is Infinity. */
+function cheapest<Item>(items: readonly Item[], costOf: (item: Item) => number): Item | undefined {
+  const costs = items.map(costOf);
+  const least = Math.min(...costs);
+  return least === Infinity ? undefined : items[costs.indexOf(least)];
+}

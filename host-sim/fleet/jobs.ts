@@ -1,0 +1,108 @@
+import { InputError } from "../errors.js";
+import { formatJobStore, type JobRecords } from "./job-store.js";
+
+export const JOB_STATES = ["queued", "active", "done", "failed", "cancelled"] as const;
+export const OPEN_JOBS_MAX = 10_000;
+const FINISHED_JOBS_KEPT = 100;
+
+/** A place is "X,Y", a position in metres or a station's name. */
+export interface JobRequest {
+  readonly to: string;
+  /** Where to pick a load up. Without it the job is just to go to `to`. */
+  readonly from?: string;
+  /** Without it, whichever free vehicle has the cheapest route. */
+  readonly vehicle?: string;
+  /** How long to stand at each place. A load has the fleet's default, and a plain trip has none. */
+  readonly dwellSeconds?: number;
+}
+
+export interface Job extends JobRequest {
+  readonly id: number;
+  state: (typeof JOB_STATES)[number];
+  /** The vehicle that does or did it. */
+  assignee?: string;
+  /** From the moment that a vehicle stands at `from`, the job is that vehicle's alone. */
+  load?: "loading" | "aboard";
+  /** Why it is held up or has failed, with the vehicles named. */
+  problem?: string;
+}
+
+export const isOpen = ({ state }: Job): boolean => state === "queued" || state === "active";
+
+/** Every open job and the last finished ones, and their way to the store. */
+export class JobBook {
+  /** Why the last change could not be stored. */
+  problem: string | undefined;
+  readonly #save: ((text: string) => Promise<void>) | undefined;
+  /** Oldest first. */
+  readonly #open = new Set<Job>();
+  /** Not yet stored, so not yet accepted. */
+  readonly #offered = new Set<Job>();
+  readonly #finished: Job[];
+  #nextId: number;
+  #writing: Promise<unknown> = Promise.resolve();
+  #nextWrite: Promise<void> | undefined;
+
+  constructor(records: JobRecords | undefined, save: ((text: string) => Promise<void>) | undefined) {
+    const jobs = records?.jobs.map((job) => ({ ...job })) ?? [];
+    this.#save = save;
+    this.#nextId = records?.nextId ?? 1;
+    this.#finished = jobs.filter((job) => !isOpen(job));
+    for (const job of jobs.filter(isOpen)) {
+      this.#open.add(Object.assign(job, { state: "queued", assignee: job.load && job.assignee, problem: undefined }));
+    }
+  }
+
+  get open(): ReadonlySet<Job> {
+    return this.#open;
+  }
+
+  get all(): Job[] {
+    return [...this.#finished, ...this.#open].sort((one, other) => one.id - other.id);
+  }
+
+  /** Resolves once the job is stored. If it cannot be, it is not taken. */
+  async accept({ to, from, vehicle, dwellSeconds }: JobRequest): Promise<Job> {
+    if (this.#open.size + this.#offered.size >= OPEN_JOBS_MAX) {
+      throw new InputError(`the queue is at its limit of ${OPEN_JOBS_MAX} jobs; wait for some to finish`);
+    }
+    const job: Job = { id: this.#nextId++, state: "queued", from, to, vehicle, dwellSeconds };
+    this.#offered.add(job);
+    try {
+      await this.store();
+      this.#open.add(job);
+    } finally {
+      this.#offered.delete(job);
+    }
+    return job;
+  }
+
+  finish(job: Job, state: Job["state"], problem?: string): void {
+    Object.assign(job, { state, problem });
+    this.#open.delete(job);
+    this.#finished.push(job);
+    this.#finished.splice(0, this.#finished.length - FINISHED_JOBS_KEPT);
+    this.noteChange();
+  }
+
+  noteChange(): void {
+    this.store().catch(() => {});
+  }
+
+  /** Writes one at a time. The changes made during a write share the next. */
+  store(): Promise<void> {
+    const save = this.#save;
+    if (!save) return Promise.resolve();
+    const write = async (): Promise<void> => {
+      this.#nextWrite = undefined;
+      await save(formatJobStore({ nextId: this.#nextId, jobs: [...this.all, ...this.#offered] }));
+    };
+    if (this.#nextWrite) return this.#nextWrite;
+    const written = (this.#nextWrite = this.#writing.then(write));
+    this.#writing = written.then(
+      () => (this.problem = undefined),
+      (error: Error) => (this.problem = error.message),
+    );
+    return written;
+  }
+}

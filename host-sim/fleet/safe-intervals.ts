@@ -1,0 +1,136 @@
+/** Safe-interval path planning (Phillips and Likhachev, 2011): A* over cells, headings and gaps in the timetable. */
+import { HEADING_COUNT } from "../../src/map/directions.js";
+import { PriorityQueue } from "./queue.js";
+import type { Roads } from "./roads.js";
+import { HEADWAY_MS, type Itinerary, type Schedule, type Step } from "./schedule.js";
+
+/** Keeps one search from holding up the links for long. What it misses is found by making way. */
+const EXPANSIONS_MAX = 40_000;
+
+export interface Errand {
+  readonly cell: number;
+  /** Infinity to stay there. */
+  readonly dwellMs: number;
+}
+
+export interface TimedRoute {
+  readonly steps: Step[];
+  /** How many of the steps lead to the errand. The rest lead on to a cell where the vehicle is in nobody's way. */
+  readonly stepsToErrand: number;
+}
+
+interface Gap {
+  readonly fromMs: number;
+  readonly untilMs: number;
+}
+
+interface Node extends Step {
+  readonly parent: Node | undefined;
+  readonly gap: Gap;
+  readonly key: number;
+  readonly readyMs: number;
+  /** The time, and the penalties so far. */
+  readonly costMs: number;
+  readonly errandDone: boolean;
+}
+
+const ALWAYS: readonly Gap[] = [{ fromMs: -Infinity, untilMs: Infinity }];
+
+/**
+ * The cheapest way on from one of the owner's visits that delays nobody, by way of the errand if there is one, to a
+ * cell that nobody needs afterwards. The timetable must be up to date.
+ */
+export function findTimedRoute(
+  roads: Roads,
+  schedule: Schedule,
+  owner: Itinerary,
+  index: number,
+  errand: Errand | undefined,
+  nowMs: number,
+): TimedRoute | undefined {
+  const first = owner.visits[index];
+  const estimate = errand && roads.estimateTo(errand.cell);
+  const region = roads.regionOf(errand?.cell ?? first.cell);
+  const knownGaps = new Map<number, readonly Gap[]>();
+  const cheapest = new Map<number, number>();
+  const open = new PriorityQueue<Node>();
+
+  function gapsAt(space: number): readonly Gap[] {
+    if (schedule.queueAt(space).length === 0) return ALWAYS;
+    if (!knownGaps.has(space)) knownGaps.set(space, gapsFor(schedule, owner, space));
+    return knownGaps.get(space) as Gap[];
+  }
+
+  function reach(node: Node): void {
+    if (node.costMs >= (cheapest.get(node.key) ?? Infinity)) return;
+    const remainingMs = estimate && !node.errandDone ? estimate(node.cell, node.heading) : 0;
+    if (remainingMs === Infinity) return;
+    cheapest.set(node.key, node.costMs);
+    // The dwell is left out of the cost, and of two equals the one nearer the goal goes first.
+    open.push(node, node.costMs + remainingMs * 1.0001);
+  }
+
+  function keyOf(cell: number, heading: number, gapIndex: number, errandDone: boolean): number {
+    return ((gapIndex * roads.cellCount + cell) * HEADING_COUNT + heading) * 2 + Number(errandDone);
+  }
+
+  /** The first time from `startMs` on at which the spaces are all free for long enough. */
+  function firstClearMs(spaces: readonly number[], startMs: number, durationMs: number): number {
+    for (const space of spaces) {
+      const gap = gapsAt(space).find(({ fromMs, untilMs }) => Math.max(fromMs, startMs) + durationMs <= untilMs);
+      if (!gap) return Infinity;
+      if (gap.fromMs > startMs) return firstClearMs(spaces, gap.fromMs, durationMs);
+    }
+    return startMs;
+  }
+
+  function expand(parent: Node, heading: number): void {
+    const { errandDone } = parent;
+    const cell = parent.cell + roads.strides[heading];
+    const moveMs = roads.moveMs(parent.heading, heading);
+    const crossed = roads.crossedBy(parent.cell, heading);
+    const baseMs = parent.costMs - parent.readyMs + roads.penaltyMs(parent.cell, parent.heading, heading);
+    gapsAt(cell).forEach((gap, gapIndex) => {
+      const startMs = firstClearMs(crossed, Math.max(parent.readyMs, gap.fromMs), moveMs);
+      const readyMs = startMs + moveMs;
+      if (startMs === Infinity || readyMs > parent.gap.untilMs || readyMs > gap.untilMs) return;
+      const key = keyOf(cell, heading, gapIndex, errandDone);
+      reach({ cell, heading, startMs, parent, gap, key, readyMs, costMs: baseMs + readyMs, errandDone });
+    });
+  }
+
+  const queue = schedule.queueAt(first.cell);
+  const follower = queue.slice(queue.indexOf(first.stay[0])).find((claim) => claim.owner !== owner);
+  const gap = { fromMs: -Infinity, untilMs: follower ? follower.startMs - HEADWAY_MS : Infinity };
+  const readyMs = Math.max(errand ? first.arriveMs : owner.readyMs(first), nowMs);
+  const { cell, heading } = first;
+  reach({ cell, heading, startMs: nowMs, parent: undefined, gap, key: -2, readyMs, costMs: 0, errandDone: !errand });
+
+  for (let node = open.pop(), expanded = 0; node && expanded < EXPANSIONS_MAX; node = open.pop()) {
+    if (node.costMs > (cheapest.get(node.key) as number)) continue;
+    expanded++;
+    if (node.errandDone && node.gap.untilMs === Infinity && roads.regionOf(node.cell) === region) return routeTo(node);
+    if (!node.errandDone && node.cell === errand?.cell && node.readyMs + errand.dwellMs <= node.gap.untilMs) {
+      reach({ ...node, parent: node, key: node.key + 1, readyMs: node.readyMs + errand.dwellMs, errandDone: true });
+    }
+    for (let onward = 0; onward < HEADING_COUNT; onward++) if (roads.leads(node.cell, onward)) expand(node, onward);
+  }
+  return undefined;
+}
+
+function gapsFor(schedule: Schedule, owner: Itinerary, space: number): Gap[] {
+  const gaps: Gap[] = [];
+  let fromMs = -Infinity;
+  for (const claim of schedule.queueAt(space)) {
+    if (claim.owner === owner) continue;
+    if (claim.startMs - HEADWAY_MS > fromMs) gaps.push({ fromMs, untilMs: claim.startMs - HEADWAY_MS });
+    fromMs = Math.max(fromMs, claim.endMs + HEADWAY_MS);
+  }
+  return fromMs === Infinity ? gaps : [...gaps, { fromMs, untilMs: Infinity }];
+}
+
+function routeTo(last: Node): TimedRoute {
+  const steps: Node[] = [];
+  for (let node = last; node.parent; node = node.parent) if (node.cell !== node.parent.cell) steps.push(node);
+  return { steps: steps.reverse(), stepsToErrand: steps.filter(({ errandDone }) => !errandDone).length };
+}

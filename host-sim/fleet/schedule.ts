@@ -1,0 +1,251 @@
+/**
+ * The order of passage. Each space has a queue of claims, and a vehicle is released into a space only when its claim
+ * is first. That alone keeps vehicles apart. Routes are only ever added in a way that leaves the waits without a cycle,
+ * and each ends where nobody comes after it, so every route gets driven however late its vehicles are.
+ */
+import type { Roads } from "./roads.js";
+
+/** Between one vehicle's leaving a space and the next one's setting off for it: both must be heard and answered. */
+export const HEADWAY_MS = 600;
+
+export interface Claim {
+  readonly owner: Itinerary;
+  readonly space: number;
+  /** From the timetable, which guides planning and never a release. */
+  startMs: number;
+  endMs: number;
+}
+
+export interface Step {
+  readonly cell: number;
+  /** In which the cell is entered. */
+  readonly heading: number;
+  /** When the vehicle sets off for the cell: as planned, and once released, as it was. */
+  readonly startMs: number;
+}
+
+export interface Visit extends Step {
+  startMs: number;
+  arriveMs: number;
+  /** Held until the next cell is confirmed. */
+  stay: Claim[];
+  /** Held until this cell is confirmed. */
+  way: Claim[];
+}
+
+/** A visit at which the vehicle has work. Nothing beyond it is released until the work is done. */
+export interface Stop {
+  readonly visit: Visit;
+  /** Infinity for work of unknown length, which others must route round. */
+  readonly dwellMs: number;
+}
+
+export class Itinerary {
+  /** The first is the confirmed cell. Empty for a vehicle that is not on the floor. */
+  visits: Visit[] = [];
+  /** How many steps beyond the first visit the vehicle may drive. */
+  released = 0;
+  stop: Stop | undefined;
+  /** It cannot be relied on to move. Its one visit holds every space that it may be in. */
+  frozen = true;
+  readonly name: string;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  get end(): Visit {
+    return this.visits[this.visits.length - 1];
+  }
+
+  get atStop(): boolean {
+    return this.stop !== undefined && this.stop.visit === this.visits[0];
+  }
+
+  /** Whether it can be asked to make way. */
+  get movable(): boolean {
+    return !this.frozen && this.stop?.dwellMs !== Infinity;
+  }
+
+  /** When it can leave a visit. */
+  readyMs(visit: Visit): number {
+    return visit.arriveMs + (this.stop?.visit === visit ? this.stop.dwellMs : 0);
+  }
+}
+
+const claimsOf = (visit: Visit): Claim[] => (visit.way.length === 0 ? visit.stay : [...visit.way, ...visit.stay]);
+const EMPTY: readonly Claim[] = [];
+
+export class Schedule {
+  readonly itineraries: Itinerary[] = [];
+  readonly #roads: Roads;
+  readonly #queues: (Claim[] | undefined)[];
+
+  constructor(roads: Roads) {
+    this.#roads = roads;
+    this.#queues = new Array<Claim[] | undefined>(2 * roads.cellCount).fill(undefined);
+  }
+
+  add(name: string): Itinerary {
+    const itinerary = new Itinerary(name);
+    this.itineraries.push(itinerary);
+    return itinerary;
+  }
+
+  queueAt(space: number): readonly Claim[] {
+    return this.#queues[space] ?? EMPTY;
+  }
+
+  /** The spaces that it is in or has been released into. */
+  heldBy(owner: Itinerary): number[] {
+    return owner.visits.slice(0, owner.released + 1).flatMap((visit) => claimsOf(visit).map(({ space }) => space));
+  }
+
+  /**
+   * Makes it a fixed obstacle on `spaces`, the first being its cell, and cuts short every route through them. Returns
+   * the vehicles that are in those spaces too or have been released into them.
+   */
+  freeze(owner: Itinerary, spaces: readonly number[]): Itinerary[] {
+    this.#dropFrom(owner, 0);
+    owner.released = 0;
+    owner.frozen = true;
+    const distinct = [...new Set(spaces)];
+    const others = new Set(distinct.flatMap((space) => this.queueAt(space).map((claim) => claim.owner)));
+    for (const other of others) this.cut(other);
+    const stay = distinct.map((space) => this.#claim(owner, space, -Infinity, 0));
+    if (stay.length > 0) owner.visits = [{ cell: distinct[0], heading: 0, startMs: 0, arriveMs: 0, stay, way: [] }];
+    return [...others].filter((other) => this.heldBy(other).some((space) => distinct.includes(space)));
+  }
+
+  /** Puts a vehicle that is frozen on one cell of its own back into traffic. */
+  thaw(owner: Itinerary, heading: number, nowMs: number): void {
+    owner.visits = [{ ...owner.visits[0], heading, arriveMs: nowMs }];
+    owner.frozen = false;
+  }
+
+  /** Drops all that has not been released. It will now stay on its last cell, so those who came after are cut too. */
+  cut(owner: Itinerary): void {
+    if (owner.visits.length <= owner.released + 1) return;
+    this.#dropFrom(owner, owner.released + 1);
+    for (const claim of [...this.queueAt(owner.end.cell)]) this.cut(claim.owner);
+  }
+
+  /** Replaces what follows visit `index` by steps that fit the gaps of the present timetable. */
+  splice(owner: Itinerary, index: number, steps: readonly Step[]): void {
+    this.#dropFrom(owner, index + 1);
+    for (const step of steps) this.#extend(owner, step);
+  }
+
+  /** Adds a step that comes after everything planned so far. No route may end in the spaces that it needs. */
+  append(owner: Itinerary, heading: number): void {
+    this.#extend(owner, { cell: owner.end.cell + this.#roads.strides[heading], heading, startMs: Infinity });
+  }
+
+  /** The vehicle has confirmed its next cell, which frees the one behind. */
+  confirm(owner: Itinerary, nowMs: number): void {
+    const [left, reached] = owner.visits;
+    for (const claim of [...left.stay, ...reached.way]) this.#withdraw(claim);
+    reached.way = [];
+    reached.stay[0].startMs = -Infinity;
+    reached.arriveMs = nowMs;
+    owner.visits.shift();
+    owner.released--;
+  }
+
+  /** Releases as many steps as it needs and has the turn for. */
+  release(owner: Itinerary, nowMs: number): void {
+    while (owner.released < this.#roads.lookahead) {
+      const next = this.#nextToRelease(owner);
+      if (!next || this.#aheadOf(next).length > 0) return;
+      next.startMs = nowMs;
+      owner.released++;
+    }
+  }
+
+  /** The vehicles that must pass before it gets another step. */
+  blockersOf(owner: Itinerary): Itinerary[] {
+    const next = this.#nextToRelease(owner);
+    return next ? [...new Set(this.#aheadOf(next).map((claim) => claim.owner))] : [];
+  }
+
+  /** Works out when each claim will start and end, from where the vehicles are now and the order of passage. */
+  retime(nowMs: number): void {
+    let unfinished = this.itineraries.filter(({ visits }) => visits.length > 0).map((owner) => ({ owner, index: 1 }));
+    for (const { owner } of unfinished) for (const { stay, way } of owner.visits) endAt(stay, way, Infinity);
+    while (unfinished.length > 0) {
+      let timed = 0;
+      unfinished = unfinished.filter((cursor) => {
+        for (; cursor.index < cursor.owner.visits.length; cursor.index++, timed++) {
+          if (!this.#time(cursor.owner, cursor.index, nowMs)) return true;
+        }
+        return false;
+      });
+      if (timed === 0 && unfinished.length > 0) {
+        throw new Error(`the order of passage has a cycle among ${unfinished.map(({ owner }) => owner.name)}`);
+      }
+    }
+  }
+
+  /** False while it comes after a claim that has no end yet. */
+  #time(owner: Itinerary, index: number, nowMs: number): boolean {
+    const previous = owner.visits[index - 1];
+    const visit = owner.visits[index];
+    const released = index <= owner.released;
+    let startMs = Math.max(owner.readyMs(previous), released ? visit.startMs : nowMs);
+    for (const claim of claimsOf(visit)) {
+      for (const earlier of released ? EMPTY : this.queueAt(claim.space)) {
+        if (earlier === claim) break;
+        if (earlier.owner !== owner) startMs = Math.max(startMs, earlier.endMs + HEADWAY_MS);
+      }
+    }
+    if (startMs === Infinity) return false;
+    visit.arriveMs = Math.max(startMs + this.#roads.moveMs(previous.heading, visit.heading), nowMs);
+    for (const claim of claimsOf(visit)) claim.startMs = released ? -Infinity : startMs;
+    endAt(previous.stay, visit.way, visit.arriveMs);
+    return true;
+  }
+
+  #nextToRelease(owner: Itinerary): Visit | undefined {
+    const { visits, released, stop } = owner;
+    return stop && stop.visit === visits[released] ? undefined : visits.at(released + 1);
+  }
+
+  #aheadOf(visit: Visit): Claim[] {
+    return claimsOf(visit).flatMap((claim) => {
+      const queue = this.queueAt(claim.space);
+      return queue.slice(0, queue.indexOf(claim)).filter(({ owner }) => owner !== claim.owner);
+    });
+  }
+
+  #extend(owner: Itinerary, { cell, heading, startMs }: Step): void {
+    const claim = (space: number): Claim => {
+      const position = this.queueAt(space).findLastIndex((other) => other.owner === owner || other.startMs <= startMs);
+      return this.#claim(owner, space, startMs, position + 1);
+    };
+    const way = this.#roads.crossedBy(owner.end.cell, heading).map(claim);
+    owner.visits.push({ cell, heading, startMs, arriveMs: Infinity, stay: [claim(cell)], way });
+  }
+
+  #claim(owner: Itinerary, space: number, startMs: number, position: number): Claim {
+    const claim = { owner, space, startMs, endMs: Infinity };
+    (this.#queues[space] ??= []).splice(position, 0, claim);
+    return claim;
+  }
+
+  #withdraw(claim: Claim): void {
+    const queue = this.#queues[claim.space] as Claim[];
+    queue.splice(queue.indexOf(claim), 1);
+  }
+
+  #dropFrom(owner: Itinerary, index: number): void {
+    for (const visit of owner.visits.splice(index)) {
+      for (const claim of claimsOf(visit)) this.#withdraw(claim);
+      if (owner.stop?.visit === visit) owner.stop = undefined;
+    }
+  }
+}
+
+function endAt(stay: readonly Claim[], way: readonly Claim[], endMs: number): void {
+  for (const claim of stay) claim.endMs = endMs;
+  for (const claim of way) claim.endMs = endMs;
+}

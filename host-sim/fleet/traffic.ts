@@ -1,0 +1,118 @@
+import { Approaches, makeWay, spacesOf } from "./make-way.js";
+import type { Roads } from "./roads.js";
+import { type Errand, findTimedRoute, type TimedRoute } from "./safe-intervals.js";
+import { type Itinerary, Schedule } from "./schedule.js";
+
+/** A route may be this much longer than the direct one before standing vehicles are asked to move instead. */
+const DETOUR_SHARE = 1.25;
+const DETOUR_MS = 8_000;
+
+export interface NoWay {
+  /** No lanes lead there; vehicles that cannot move now are in the way; or there is no room to pass those that can. */
+  readonly reason: "no-lanes" | "blocked" | "no-room";
+  readonly vehicles: readonly string[];
+}
+
+/** Gives vehicles routes that fit together. */
+export class Traffic {
+  readonly roads: Roads;
+  readonly schedule: Schedule;
+
+  constructor(roads: Roads) {
+    this.roads = roads;
+    this.schedule = new Schedule(roads);
+  }
+
+  /** Sends a vehicle that has no stop on an errand, moving others aside if need be. Or says why it cannot. */
+  send(owner: Itinerary, errand: Errand, nowMs: number): NoWay | undefined {
+    const start = owner.visits[owner.released];
+    const directMs = this.roads.estimateTo(errand.cell)(start.cell, start.heading);
+    if (directMs === Infinity) return { reason: "no-lanes", vehicles: [] };
+    const walledIn = this.schedule.queueAt(errand.cell).some((claim) => claim.owner.frozen);
+    const route = walledIn ? undefined : this.#search(owner, owner.released, errand, nowMs);
+    const isDirect = route && this.#costOf(owner, route) <= directMs * DETOUR_SHARE + DETOUR_MS;
+    if (!isDirect && this.#makeWay(owner, errand, nowMs)) return undefined;
+    if (!route) return this.#explain(owner, errand.cell);
+    this.#adopt(owner, owner.released, route, errand);
+    return undefined;
+  }
+
+  /** Drops its errand. It drives on only as far as it must to be in nobody's way. */
+  dismiss(owner: Itinerary, nowMs: number): void {
+    owner.stop = undefined;
+    if (owner.visits.length > owner.released + 1) this.#improve(owner, owner.released, undefined, nowMs);
+  }
+
+  #search(owner: Itinerary, index: number, errand: Errand | undefined, nowMs: number): TimedRoute | undefined {
+    this.schedule.retime(nowMs);
+    return findTimedRoute(this.roads, this.schedule, owner, index, errand, nowMs);
+  }
+
+  #adopt(owner: Itinerary, index: number, route: TimedRoute, errand: Errand | undefined): void {
+    this.schedule.splice(owner, index, route.steps);
+    if (errand) owner.stop = { visit: owner.visits[index + route.stepsToErrand], dwellMs: errand.dwellMs };
+  }
+
+  #improve(owner: Itinerary, index: number, errand: Errand | undefined, nowMs: number): void {
+    const route = this.#search(owner, index, errand, nowMs);
+    if (route) this.#adopt(owner, index, route, errand);
+  }
+
+  /** Without the waits. */
+  #costOf(owner: Itinerary, { steps, stepsToErrand }: TimedRoute): number {
+    const cells = [owner.visits[owner.released], ...steps];
+    return steps.slice(0, stepsToErrand).reduce((sumMs, { heading }, index) => {
+      const { cell, heading: facing } = cells[index];
+      return sumMs + this.roads.moveMs(facing, heading) + this.roads.penaltyMs(cell, facing, heading);
+    }, 0);
+  }
+
+  /** Works from where the routes end, and goes after them all, so it needs no gap in the timetable. */
+  #makeWay(owner: Itinerary, errand: Errand, nowMs: number): boolean {
+    const { movable, fixed } = this.#endsAround(owner);
+    const moves = makeWay(this.roads, owner.end.cell, errand.cell, new Set(movable.keys()), new Set(fixed.keys()));
+    if (!moves) return false;
+    const moved = new Set<Itinerary>();
+    movable.set(owner.end.cell, owner);
+    for (const { from, heading } of moves) {
+      const mover = movable.get(from) as Itinerary;
+      this.schedule.append(mover, heading);
+      movable.set(mover.end.cell, mover);
+      if (mover !== owner) moved.add(mover);
+    }
+    owner.stop = { visit: owner.end, dwellMs: errand.dwellMs };
+
+    // Going last is safe but slow, so each now looks for earlier gaps.
+    for (const other of moved) {
+      this.#improve(other, other.stop ? other.visits.indexOf(other.stop.visit) : other.released, undefined, nowMs);
+    }
+    this.#improve(owner, owner.released, errand, nowMs);
+    return true;
+  }
+
+  /** Who will be in which space once every route has been driven. */
+  #endsAround(owner: Itinerary): Record<"movable" | "fixed", Map<number, Itinerary>> {
+    const ends = { movable: new Map<number, Itinerary>(), fixed: new Map<number, Itinerary>() };
+    for (const other of this.schedule.itineraries) {
+      if (other === owner || other.visits.length === 0) continue;
+      for (const { space } of other.end.stay) (other.movable ? ends.movable : ends.fixed).set(space, other);
+    }
+    return ends;
+  }
+
+  #explain(owner: Itinerary, goal: number): NoWay {
+    const { roads } = this;
+    const { movable, fixed } = this.#endsAround(owner);
+    const start = owner.end.cell;
+    const everyone = new Map([...movable, ...fixed]);
+    const onTheWay = spacesOf(roads, new Approaches(roads, goal, new Set(), new Set(fixed.keys())).movesFrom(start));
+    const namesOf = (ends: Map<number, Itinerary>, anywhere = false): string[] => [
+      ...new Set([...ends].flatMap(([space, { name }]) => (anywhere || onTheWay.has(space) ? name : []))),
+    ];
+    if (fixed.size === 0 || !makeWay(roads, start, goal, new Set(everyone.keys()), new Set())) {
+      return { reason: "no-room", vehicles: namesOf(everyone) };
+    }
+    // One that is not on the way itself may still take up the only room to pass.
+    return { reason: "blocked", vehicles: namesOf(fixed, namesOf(fixed).length === 0) };
+  }
+}
