@@ -5,7 +5,7 @@ import { Closures } from "./closures.js";
 import { type Estimator, Goals } from "./goals.js";
 import { NO_STATE } from "./labels.js";
 import type { RouteIndex } from "./route-index.js";
-import { type Route, RouteWriter } from "./route.js";
+import { BARRED, type Route, RouteWriter } from "./route.js";
 import { Search } from "./search.js";
 import { emptyGrid } from "./steps.js";
 import { type Visit, visitsOf } from "./visits.js";
@@ -21,10 +21,13 @@ export const enum SearchStatus {
 }
 
 const enum Phase {
+  Starting,
   Clearing,
   Expanding,
   Writing,
 }
+
+const NEAR_CELLS = 12;
 
 /**
  * Finds optimal routes on a grid, a slice at a time. After the constructor nothing allocates. A change of goals,
@@ -32,7 +35,7 @@ const enum Phase {
  */
 export class Planner {
   #status = SearchStatus.Idle;
-  #phase = Phase.Clearing;
+  #phase = Phase.Starting;
   readonly #search: Search;
   readonly #route: RouteWriter;
   readonly #goals = new Goals();
@@ -173,12 +176,15 @@ export class Planner {
     if (this.#status !== SearchStatus.Searching) return this.#status;
     const search = this.#search;
     work *= Work.Unit;
+    if (this.#phase === Phase.Starting && work > 0) {
+      work -= this.#tryWithoutSearch();
+      if (this.#status !== SearchStatus.Searching) return this.#status;
+      this.#phase = Phase.Clearing;
+    }
     if (this.#phase === Phase.Clearing && work > 0) {
       work = search.labels.renew(work);
       if (work < 0) return this.#status;
       work -= Work.Begin + Work.BeginPerGoal * this.#goals.count;
-      this.#status = this.#checkEnds();
-      if (this.#status !== SearchStatus.Searching) return this.#status;
       search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator, this.#index);
       this.#phase = Phase.Expanding;
     }
@@ -196,22 +202,42 @@ export class Planner {
 
   /** The open and closed sets of the last search. It allocates, so it is for the host. */
   visits(): Visit[] {
-    return this.#phase === Phase.Clearing ? [] : visitsOf(this.#search);
+    return this.#phase < Phase.Expanding ? [] : visitsOf(this.#search);
   }
 
   #restart(): void {
     if (this.#status !== SearchStatus.Searching) return;
-    this.#phase = Phase.Clearing;
+    this.#phase = Phase.Starting;
     this.#search.expanded = 0;
     this.#route.length = 0;
   }
 
-  #checkEnds(): SearchStatus {
+  /** Settles the status if an end is blocked, or the goal is near and in plain sight. Returns the work done. */
+  #tryWithoutSearch(): number {
     const closures = this.#closures;
-    const { cells, count } = this.#goals;
-    if (!closures.isFree(this.#start)) return SearchStatus.StartBlocked;
-    for (let goal = 0; goal < count; goal++) if (closures.isFree(cells[goal])) return SearchStatus.Searching;
-    return SearchStatus.GoalBlocked;
+    const goals = this.#goals;
+    const start = this.#start;
+    const { cells, count } = goals;
+    let blocked = 0;
+    while (blocked < count && !closures.isFree(cells[blocked])) blocked++;
+    if (!closures.isFree(start)) this.#status = SearchStatus.StartBlocked;
+    else if (blocked === count) this.#status = SearchStatus.GoalBlocked;
+    if (count > 1 || this.#status !== SearchStatus.Searching) return Work.Start + Work.BeginPerGoal * blocked;
+
+    const grid = this.#grid;
+    const x = goals.left - (start % grid.width);
+    const y = goals.top - ((start / grid.width) | 0);
+    if (x * x + y * y > NEAR_CELLS * NEAR_CELLS) return Work.Start;
+    if (grid.depth > 1 || grid.weighted || grid.turnCost > 0 || this.#estimator) return Work.Start;
+    const search = this.#search;
+    search.cost = this.#route.writeDirect(search, start, x, y);
+    if (search.cost !== BARRED) {
+      // The start counts as expanded, with the goal as its one successor.
+      search.expanded = 1;
+      search.goalState = cells[0];
+      this.#status = SearchStatus.Found;
+    }
+    return Work.Start + RouteWork.Direct;
   }
 }
 

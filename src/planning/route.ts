@@ -1,3 +1,4 @@
+import { Direction } from "../map/directions.js";
 import { CellBits } from "../map/grid.js";
 import { type Closures, Mark } from "./closures.js";
 import { Link } from "./labels.js";
@@ -11,7 +12,7 @@ export interface Route {
   directionAt(step: number): number;
 }
 
-const BARRED = -1;
+export const BARRED = -1;
 
 /**
  * Follows a search's links back from the goal, and stores the route at a byte a step. On the way it takes out
@@ -45,6 +46,36 @@ export class RouteWriter implements Route {
 
   directionAt(step: number): number {
     return this.#directions[this.#end - this.length + step];
+  }
+
+  /**
+   * Writes a short route of at most two straight runs, if one is open. On a flat grid without weights or turn costs
+   * nothing is cheaper, and setting up a search would take longer. Returns its cost, or BARRED.
+   */
+  writeDirect({ grid, steps }: Search, start: number, toGoalX: number, toGoalY: number): number {
+    let leading = steps[toGoalX < 0 ? Direction.W : Direction.E];
+    let leadingLength = toGoalX < 0 ? -toGoalX : toGoalX;
+    let other = steps[toGoalY < 0 ? Direction.N : Direction.S];
+    let otherLength = toGoalY < 0 ? -toGoalY : toGoalY;
+    if (grid.moves >= 8) {
+      const excess = otherLength - leadingLength;
+      if (excess < 0) {
+        other = leading;
+        leadingLength = otherLength;
+      }
+      otherLength = excess < 0 ? -excess : excess;
+      if (toGoalY < 0) leading = steps[toGoalX < 0 ? Direction.NW : Direction.NE];
+      else leading = steps[toGoalX < 0 ? Direction.SW : Direction.SE];
+    }
+    const first = this.#end - leadingLength - otherLength;
+    this.#grid = grid;
+    this.#swapWork = RouteWork.Direct;
+    const written =
+      this.#swap(start, first, other, otherLength, leading, leadingLength) ||
+      this.#swap(start, first, leading, leadingLength, other, otherLength);
+    if (!written) return BARRED;
+    this.length = leadingLength + otherLength;
+    return (leading.labelCost * leadingLength + other.labelCost * otherLength) >> Link.Bits;
   }
 
   begin(search: Search, swapWorkMax: number): void {
@@ -138,7 +169,7 @@ export class RouteWriter implements Route {
     return false;
   }
 
-  /** Lets two runs change places, if they may. They start at `cell`, and are stored from `first` on. */
+  /** Stores two runs from `first` on in the opposite order, if that is open from `cell` and costs the same. */
   #swap(cell: number, first: number, step: Step, length: number, nextStep: Step, nextLength: number): boolean {
     const cost = this.#costOf(cell, nextStep, nextLength, step, length);
     if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;

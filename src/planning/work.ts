@@ -4,8 +4,9 @@
 export const enum Work {
   /** One of the units that `Planner.advance` takes. */
   Unit = 10,
-  Begin = 100,
-  BeginPerGoal = 12,
+  Start = 25,
+  Begin = 70,
+  BeginPerGoal = 8,
   /** How many labels are cleared for one. */
   LabelsCleared = 28,
 
@@ -32,6 +33,8 @@ export const enum RouteWork {
   /** Checking one step of a swap, and what to allow for it where there are weights or closures. */
   Step = 2,
   DearStep = 12,
+  /** The most that trying a direct route may take. */
+  Direct = 100,
   /** A swap is not sliced, so on the board one that would take more is left undone. */
   SwapMax = 250,
 }

@@ -5,8 +5,8 @@ import { boardPlanner, Planner, SearchStatus } from "../../../src/planning/plann
 import { RouteIndex } from "../../../src/planning/route-index.js";
 import type { Contender, Task } from "../task.js";
 
-/** What the vehicle gives its planner in each tick. */
-const WORK_PER_TICK = 50;
+/** The most that the vehicle gives its planner in a tick. */
+const WORK_PER_TICK = 44;
 
 export const fitsBoard = (grid: Grid): boolean => exceededLimit(grid) === PlannerLimit.None;
 
