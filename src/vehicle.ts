@@ -22,6 +22,8 @@ import { Fault } from "./safety/faults.js";
 const CONTROL_MIN_MS = CONTROL_MS - TICK_MS / 2;
 /** A vehicle that has moved this long without sensing no longer knows enough to go on. */
 const CONTROL_MAX_MS = 150;
+/** The battery and the tag reader's health are looked at in one turn of the control loop out of this many. */
+const SLOW_CHECK_TURNS = 5;
 
 /** The time left for planning, in units of about 10,000 instructions, and what taking in bytes costs of it. */
 export const SPARE_WORK = 46;
@@ -40,6 +42,7 @@ export class Vehicle {
   #started = false;
   #controlledAtMs = 0;
   #justControlled = false;
+  #turnsToSlowCheck = 0;
   #stopSuspected = false;
   #waitingBytes = -1;
   #reportedFault = Fault.None;
@@ -48,18 +51,18 @@ export class Vehicle {
     const core = (this.#core = new Core(options));
     this.#links = options.lines.map((line) => new Link(line, core.dispatcher, core.log));
     // Commands are looked up in this order, so the frequent ones come first.
-    serveReports(core);
     serveStorage(core);
-    serveRig(core, () => {
-      // On the rig, time passes only when the host says so.
-      const nowMs = (this.#controlledAtMs + (this.#justControlled ? TICK_MS : CONTROL_MS)) | 0;
-      this.#senseAndDrive(nowMs, nowMs);
-    });
+    serveReports(core);
     serveRoutes(core);
     serveDriving(core);
     serveStops(core);
     serveSearches(core);
     serveSetUp(core);
+    serveRig(core, () => {
+      // On the rig, time passes only when the host says so.
+      const nowMs = (this.#controlledAtMs + (this.#justControlled ? TICK_MS : CONTROL_MS)) | 0;
+      this.#senseAndDrive(nowMs, nowMs);
+    });
   }
 
   /** Every tick watches for a stop. One in two then steers, the other serves the link, and what is left goes to planning. */
@@ -128,6 +131,9 @@ export class Vehicle {
     const core = this.#core;
     this.#started = true;
     this.#controlledAtMs = (nowMs - CONTROL_MS) | 0;
+    core.body.senses.readBattery();
+    core.body.senses.readForControl();
+    core.body.startAfresh();
     core.bootedAtHostMs = hostMs;
     core.log.nowMs = nowMs;
     core.log.record(EventKind.Boot, NO_CELL, core.processor.resetReason);
@@ -140,14 +146,21 @@ export class Vehicle {
     const { drive } = body;
     const wasPowered = drive.powered;
     body.feel(sinceMs);
-    const fault = core.standingFault;
-    if (fault !== Fault.None) gate.trip(fault);
+    if (--this.#turnsToSlowCheck <= 0) this.#checkSlowly();
     if (wasPowered && sinceMs > CONTROL_MAX_MS) navigator.localiser.lose(Fault.LateTick);
 
     navigator.update(wasPowered);
     // Odometry that a wheel's fault has spoiled cannot be trusted afterwards.
     if (drive.fault !== Fault.None) navigator.localiser.lose(drive.fault);
     if (mission.step !== NO_STEP && gate.fault === Fault.None) mission.update(sinceMs);
+  }
+
+  #checkSlowly(): void {
+    const { body, gate, onRig } = this.#core;
+    this.#turnsToSlowCheck = SLOW_CHECK_TURNS;
+    if (!onRig) body.senses.readBattery();
+    body.battery.update(body.senses.batteryMv);
+    gate.trip(this.#core.standingFault);
   }
 
   /** Returns true if a line was answered. One is all that a tick has time for. */

@@ -31,14 +31,14 @@ class Uart implements SerialLine {
     const staging = this.#staging;
     if (bytes.length <= LINE_BYTES_MAX) {
       staging.set(bytes);
-      staging.copyWithin(0, start);
+      if (start > 0) staging.copyWithin(0, start);
     } else {
       for (let index = 0; index < count; index++) staging[index] = bytes[start + index];
     }
     for (let bit = 0; count >> bit !== 0; bit++) {
       if (((count >> bit) & 1) === 0) continue;
       this.#serial.write(this.#pieces[bit]);
-      staging.copyWithin(0, 1 << bit);
+      if (count >> bit > 1) staging.copyWithin(0, 1 << bit);
     }
     return count;
   }

@@ -1,6 +1,6 @@
 /** Moving stored items to and from the board. */
 import { crc32 } from "../../src/base/crc.js";
-import { Begin, CHUNK_BYTES, Commit, Get, Put, Stored } from "../../src/protocol/messages.js";
+import { Begin, CHUNK_BYTES, Commit, Get, GET_BYTES, Put, Stored } from "../../src/protocol/messages.js";
 import type { ITEM_NAMES } from "../../src/storage/storage.js";
 import { JobError } from "../errors.js";
 import type { Client } from "./client.js";
@@ -57,9 +57,9 @@ export async function fetchItem(
   const stored = await describeItem(client, item);
   if (stored.state === "empty") return undefined;
   const bytes = new Uint8Array(stored.bytes);
-  for (let offset = 0; offset < bytes.length; offset += CHUNK_BYTES) {
+  for (let offset = 0; offset < bytes.length; offset += GET_BYTES) {
     bytes.set((await client.send(Get, { item, offset })).data.subarray(0, bytes.length - offset), offset);
-    onProgress?.(item, Math.min(offset + CHUNK_BYTES, bytes.length), bytes.length);
+    onProgress?.(item, Math.min(offset + GET_BYTES, bytes.length), bytes.length);
   }
   if (checksumOf(bytes) === stored.checksum) return bytes;
   throw new JobError(

@@ -2,7 +2,7 @@
 import { NO_CELL } from "../map/grid.js";
 import { Verdict } from "../map/image.js";
 import { EventKind } from "../navigation/event-log.js";
-import { Begin, CHUNK_BYTES, Commit, Get, Put, Stored } from "../protocol/messages.js";
+import { Begin, Commit, Get, GET_BYTES, Put, Stored } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import { Item } from "../storage/storage.js";
 import type { Core } from "./core.js";
@@ -62,7 +62,7 @@ export function serveStorage(core: Core): void {
   });
 
   dispatcher.on(Get, (args, reply) => {
-    reply.data = stores[args.item].read(args.offset, dispatcher.payload.bytes, CHUNK_BYTES);
+    reply.data = stores[args.item].read(args.offset, dispatcher.payload.bytes, GET_BYTES);
     return Refusal.None;
   });
 }

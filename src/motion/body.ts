@@ -20,7 +20,6 @@ export class Body {
   readonly pose: LanePose;
   readonly tracker: LineTracker;
   readonly mover: Mover;
-  #fresh = true;
 
   constructor(settings: VehicleSettings, senses: Senses) {
     this.settings = settings;
@@ -35,21 +34,18 @@ export class Body {
     this.mover = new Mover(settings, this.drive, this.pose);
   }
 
-  /** Takes the next senses as the first, since they come from somewhere else than the last did. */
+  /** Takes the present senses as the first. */
   startAfresh(): void {
-    this.#fresh = true;
+    this.battery.millivolts = this.senses.batteryMv;
+    this.battery.update(this.senses.batteryMv);
+    this.drive.rebase(this.senses);
   }
 
-  /** Takes in the senses of a tick that lasted `tickMs`. */
-  feel(tickMs: number): void {
+  /** Takes in the senses `sinceMs` after it last did. */
+  feel(sinceMs: number): void {
     const { senses, drive } = this;
-    if (this.#fresh) {
-      this.#fresh = false;
-      this.battery.millivolts = senses.batteryMv;
-      drive.rebase(senses);
-    }
-    this.battery.update(senses.batteryMv);
-    drive.sense(senses, tickMs);
+
+    drive.sense(senses, sinceMs);
     this.pose.advance(drive.forwardMm, drive.turnedRad);
     if (this.followsLine) this.bar.read(senses.lineLevels);
   }

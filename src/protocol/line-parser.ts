@@ -51,30 +51,32 @@ export class LineParser {
   }
 
   take(field: Field): number {
+    const kind = field.kind;
     let value = NaN;
-    if (field.kind === FieldKind.Data) value = this.#takeData();
-    else if (field.kind === FieldKind.Text) value = this.#takeText();
-    else {
-      const length = this.takeToken();
-      if (length === 0) return field.optional ? field.min : NaN;
-      if (field.kind === FieldKind.Integer) value = this.#integer();
-      else if (field.kind === FieldKind.Word) value = this.#word(field, length);
-      else if (length <= 8) value = this.#hex();
-    }
+    if (kind === FieldKind.Data) value = this.#takeData();
+    else if (kind === FieldKind.Text) value = this.#takeText();
+    else if (this.atEnd) return field.optional ? field.min : NaN;
+    else if (kind === FieldKind.Integer) value = this.#takeInteger();
+    else if (kind === FieldKind.Word) value = this.#word(field, this.takeToken());
+    else if (this.takeToken() <= 8) value = this.#hex();
     return value >= field.min && value <= field.max ? value | 0 : NaN;
   }
 
-  #integer(): number {
+  #takeInteger(): number {
     const bytes = this.#bytes;
-    const negative = bytes[this.#tokenStart] === Ascii.Minus;
-    let at = this.#tokenStart + (negative ? 1 : 0);
-    let value = at < this.#at ? 0 : NaN;
-    for (; at < this.#at; at++) {
+    const end = this.#end;
+    const negative = bytes[this.#at] === Ascii.Minus;
+    const first = negative ? this.#at + 1 : this.#at;
+    let at = first;
+    let value = 0;
+    for (; at < end; at++) {
       const byte = bytes[at];
+      if (byte === Ascii.Space || byte === Ascii.Comma) break;
       if (byte < Ascii.Zero || byte > Ascii.Nine) return NaN;
       value = value * 10 + (byte - Ascii.Zero);
     }
-    return negative ? -value : value;
+    this.#at = at;
+    return at === first ? NaN : negative ? -value : value;
   }
 
   #hex(): number {
@@ -96,11 +98,10 @@ export class LineParser {
   }
 
   #takeData(): number {
-    const payload = this.#payload;
-    if (this.atEnd) return (payload.length = 0);
+    if (this.atEnd) return 0;
     const bytes = this.#bytes;
     const values = BASE64_VALUES;
-    const decoded = payload.bytes;
+    const decoded = this.#payload.bytes;
     const end = this.#end;
     let at = this.#at;
     let length = 0;
@@ -124,11 +125,11 @@ export class LineParser {
       decoded[length++] = pair >> shift;
     }
     this.#at = end;
-    return groups < 0 ? NaN : (payload.length = length);
+    return groups < 0 ? NaN : length;
   }
 
   #takeText(): number {
-    const payload = this.#payload;
+    const decoded = this.#payload.bytes;
     const bytes = this.#bytes;
     const end = this.#end;
     let length = 0;
@@ -138,9 +139,9 @@ export class LineParser {
         byte = at + 2 < end ? (HEX_VALUES[bytes[++at]] << 4) | HEX_VALUES[bytes[++at]] : -1;
         if (byte < 0) return NaN;
       }
-      payload.bytes[length++] = byte;
+      decoded[length++] = byte;
     }
     this.#at = end;
-    return (payload.length = length);
+    return length;
   }
 }

@@ -15,6 +15,8 @@ export const PROTOCOL_VERSION = 1;
 
 /** With this much, the longest `put` crosses the wire within one tick at 115200 baud. */
 export const CHUNK_BYTES = 69;
+/** Encoding costs the board more than decoding, so it sends less at a time. */
+export const GET_BYTES = 54;
 export const STEPS_PER_LINE = 24;
 
 const INT_MAX = 0x7fffffff;
@@ -219,7 +221,7 @@ export const Get = command(
   Access.Read,
   "Read a stored item",
   { item, offset: count },
-  { data: data(CHUNK_BYTES) },
+  { data: data(GET_BYTES) },
 );
 
 // Missions.

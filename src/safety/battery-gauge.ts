@@ -1,8 +1,7 @@
 import type { VehicleSettings } from "../settings/vehicle-settings.js";
 
-/** About a second's memory, so that the sag of a motor starting is not taken for a flat battery. */
-const SMOOTHING = 0.02;
-const STEADY_MV = 5;
+/** A second's memory at ten readings a second, so that the sag of a motor starting is not taken for a flat battery. */
+const SMOOTHING = 0.1;
 
 export class BatteryGauge {
   millivolts = 0;
@@ -11,9 +10,6 @@ export class BatteryGauge {
   /** What an effort must be multiplied by to give the speed that it would at the nominal voltage. */
   effortScale = 1;
   readonly #settings: VehicleSettings;
-  /** The figures above follow once the voltage has moved out of this range. */
-  #steadyFromMv = 0;
-  #steadyToMv = -1;
 
   constructor(settings: VehicleSettings) {
     this.#settings = settings;
@@ -24,11 +20,8 @@ export class BatteryGauge {
   }
 
   update(readingMv: number): void {
-    const millivolts = (this.millivolts += (readingMv - this.millivolts) * SMOOTHING);
-    if (millivolts >= this.#steadyFromMv && millivolts <= this.#steadyToMv) return;
     const { batteryLowMv, batteryCriticalMv, batteryNominalMv } = this.#settings;
-    this.#steadyFromMv = millivolts - STEADY_MV;
-    this.#steadyToMv = millivolts + STEADY_MV;
+    const millivolts = (this.millivolts += (readingMv - this.millivolts) * SMOOTHING);
     this.low = millivolts < batteryLowMv;
     this.critical = millivolts < batteryCriticalMv;
     // A reading this low is a missing divider rather than a battery.

@@ -1,7 +1,5 @@
 import { TagPoll, type Chassis } from "../base/ports.js";
 
-const BATTERY_EVERY_TURNS = 5;
-
 /** Everything that the vehicle senses in one tick. On a test rig the host fills it in instead. */
 export class Senses {
   leftCount = 0;
@@ -21,7 +19,6 @@ export class Senses {
   tagsWanted = true;
 
   readonly #chassis: Chassis;
-  #turnsToBattery = 0;
 
   constructor(chassis: Chassis) {
     this.#chassis = chassis;
@@ -55,8 +52,9 @@ export class Senses {
     this.leftCount = chassis.leftEncoder.read();
     this.rightCount = chassis.rightEncoder.read();
     chassis.lineSensors.sample(this.lineLevels);
-    if (--this.#turnsToBattery > 0) return;
-    this.#turnsToBattery = BATTERY_EVERY_TURNS;
-    this.batteryMv = chassis.battery.readMillivolts();
+  }
+
+  readBattery(): void {
+    this.batteryMv = this.#chassis.battery.readMillivolts();
   }
 }

@@ -16,7 +16,9 @@ export class Recorder {
     const { results, ticks } = this.tape;
     const read = (_: unknown[], result: unknown): unknown => results.push((result as number | undefined) ?? null);
     const write = ([value]: unknown[]): unknown => (this.#outputSum = (this.#outputSum + (value as number)) | 0);
-    const bytesOf = (bytes: unknown, count?: unknown): number[] => [...(bytes as Uint8Array).subarray(0, count as number)];
+    const bytesOf = (bytes: unknown, count?: unknown): number[] => [
+      ...(bytes as Uint8Array).subarray(0, count as number),
+    ];
 
     const Serial = spy(platform.Serial, {
       read: ([into], count) => results.push(count ? bytesOf(into, count) : null),
@@ -34,7 +36,9 @@ export class Recorder {
       Analog: spy(platform.Analog, { read }),
       PulseCount: spy(platform.PulseCount, { read }),
       SPI: spy(platform.SPI, { transfer: ([bytes]) => results.push(bytesOf(bytes)) }),
-      Flash: spy(platform.Flash, { write: ([, count, source]) => results.push(bytesOf(new Uint8Array(source as ArrayBuffer), count)) }),
+      Flash: spy(platform.Flash, {
+        write: ([, count, source]) => results.push(bytesOf(new Uint8Array(source as ArrayBuffer), count)),
+      }),
       Serial: new Proxy(Serial, { construct: (Class, [options]) => new Class(noteRoom(options)) }),
     });
     return {
@@ -45,7 +49,14 @@ export class Recorder {
         this.#room = -1;
         firmware.tick(nowMs);
         const { phase } = this;
-        ticks.push({ nowMs, room, resultCount: results.length, outputSum: this.#outputSum, phase, powered: this.isPowered() });
+        ticks.push({
+          nowMs,
+          room,
+          resultCount: results.length,
+          outputSum: this.#outputSum,
+          phase,
+          powered: this.isPowered(),
+        });
       },
     };
   };

@@ -1,5 +1,17 @@
 import { STATIONS_MAX } from "../../../src/base/limits.js";
-import { Cancel, Clear, Close, Find, Health, Jog, Plan, Reopen, Roll, Route, Sensors } from "../../../src/protocol/messages.js";
+import {
+  Cancel,
+  Clear,
+  Close,
+  Find,
+  Health,
+  Jog,
+  Plan,
+  Reopen,
+  Roll,
+  Route,
+  Sensors,
+} from "../../../src/protocol/messages.js";
 import { Extend, Info, Spin, STEPS_PER_LINE } from "../../../src/protocol/messages.js";
 import { Client } from "../../client/client.js";
 import { fetchItem } from "../../client/items.js";
@@ -23,7 +35,10 @@ export function workoutMap(side: number, tagCount: number): FloorMap {
   const weights = new Uint8Array(side * side).fill(1);
   for (const cell of [-2, -side - 1, -side - 2]) weights[weights.length + cell] = 0;
   const rows = Math.ceil(tagCount / side);
-  const { tags } = withTags(floorMap({ width: side, height: rows, weights: weights.slice(0, tagCount) }), new Random(1));
+  const { tags } = withTags(
+    floorMap({ width: side, height: rows, weights: weights.slice(0, tagCount) }),
+    new Random(1),
+  );
   const stations = Array.from({ length: STATIONS_MAX }, (_, number) => ({
     name: `Station with a rather long name${number}`.slice(-32),
     at: [number % side, Math.floor(number / side)] as const,
@@ -42,7 +57,12 @@ async function typeLines(port: Transport, world: World, lines: readonly string[]
 /** Takes one simulated vehicle through everything that its firmware does, and returns the tape of it. */
 export async function recordWorkout(map: FloorMap, { searchMs = Infinity } = {}): Promise<Tape> {
   const recorder = new Recorder();
-  const world = new World({ map, settle, assemble: recorder.assemble, faults: { ...POOR_FLOOR.faults, damagedLines: 0 } });
+  const world = new World({
+    map,
+    settle,
+    assemble: recorder.assemble,
+    faults: { ...POOR_FLOOR.faults, damagedLines: 0 },
+  });
   const vehicle = world.addVehicle({ at: [0, 0] });
   recorder.isPowered = () => vehicle.motorsPowered;
   const port = vehicle.connect();

@@ -85,7 +85,8 @@ export function replay(json: string): string {
       firmware.tick(nowMs);
       spent[index] = count() - before - flashInstructions;
     });
-    if (next !== tick.resultCount || outputSum !== tick.outputSum) throw new Error(`XS and Node differ in tick ${index}`);
+    if (next !== tick.resultCount || outputSum !== tick.outputSum)
+      throw new Error(`XS and Node differ in tick ${index}`);
   });
   return JSON.stringify({ instructions: [...spent], allocatedBytes: [...allocated], heapBytes } satisfies Replay);
 }

@@ -46,7 +46,12 @@ async function measureTicks(report: Report): Promise<void> {
   report.budget("Tick while driving, mean", thousands(DRIVING_MEAN_MAX), thousands(mean), mean <= DRIVING_MEAN_MAX);
   report.budget("Worst tick", thousands(WORST_TICK_MAX), thousands(worst), worst <= WORST_TICK_MAX);
   report.budget("Allocation in any tick", "0 bytes", `${allocated} bytes`, allocated === 0);
-  report.budget("Heap and stack, whole firmware", formatKb(HEAP_BYTES_MAX), formatKb(ramBytes), ramBytes <= HEAP_BYTES_MAX);
+  report.budget(
+    "Heap and stack, whole firmware",
+    formatKb(HEAP_BYTES_MAX),
+    formatKb(ramBytes),
+    ramBytes <= HEAP_BYTES_MAX,
+  );
 }
 
 /** In simulated seconds from the first line sent. */
@@ -70,7 +75,12 @@ export const run: Section = async (report, { seed }) => {
   const map = generateMap("rooms", 64, 64, seededPick(seed));
   const { readyS, indexS, bufferBytes } = await timeUpload(map);
   const tagsS = (await timeUpload(withTags(map, new Random(seed), TAG_COUNT))).readyS - readyS;
-  report.budget("Buffers, whole firmware", formatKb(BUFFER_BYTES_MAX), formatKb(bufferBytes), bufferBytes <= BUFFER_BYTES_MAX);
+  report.budget(
+    "Buffers, whole firmware",
+    formatKb(BUFFER_BYTES_MAX),
+    formatKb(bufferBytes),
+    bufferBytes <= BUFFER_BYTES_MAX,
+  );
   report.budget("64 x 64 map: takes a goal after (simulated)", "3 s", `${readyS.toFixed(2)} s`, readyS <= 3);
   report.budget("More for 1,000 tags (simulated)", "4 s", `${tagsS.toFixed(2)} s`, tagsS <= 4);
   report.budget("More until fully indexed (simulated)", "30 s", `${indexS.toFixed(2)} s`, indexS <= 30);
