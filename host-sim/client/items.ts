@@ -32,14 +32,20 @@ export async function holdsItem(client: Client, item: ItemName, bytes: Uint8Arra
   return matches(await client.send(Stored, { item })) && (await describeItem(client, item)).state === "ready";
 }
 
-/** Replaces an item whole or not at all. No bytes delete it. */
+/** Replaces an item whole or not at all. No bytes delete it. For `together`, see `Storage`. */
 export async function storeItem(
   client: Client,
   item: ItemName,
   bytes: Uint8Array,
   onProgress?: OnProgress,
+  together = false,
 ): Promise<void> {
-  await client.send(Begin, { item, bytes: bytes.length, checksum: checksumOf(bytes) });
+  await client.send(Begin, {
+    item,
+    bytes: bytes.length,
+    checksum: checksumOf(bytes),
+    together: together ? 1 : undefined,
+  });
   for (let offset = 0; offset < bytes.length; offset += CHUNK_BYTES) {
     const data = bytes.subarray(offset, offset + CHUNK_BYTES);
     await client.send(Put, { offset, data });

@@ -11,6 +11,7 @@ export function serveStorage(core: Core): void {
   const { dispatcher, chart, storage } = core;
   const { stores } = storage;
   let item = Item.Map;
+  let together = false;
 
   dispatcher.on(Put, (args) => {
     const store = stores[item];
@@ -26,9 +27,14 @@ export function serveStorage(core: Core): void {
     const refusal = chart.loading ? Refusal.Loading : core.needRest();
     if (refusal) return refusal;
     if (args.bytes > stores[args.item].capacityBytes) return Refusal.TooBig;
+    const mayJoin = args.item === Item.Settings ? storage.map.held && storage.mission.held : args.item !== Item.Index;
+    if (args.together === 1 && !mayJoin) return Refusal.OutOfOrder;
     stores[item].abandon();
     item = args.item;
-    stores[item].begin(args.bytes, args.checksum, item === Item.Index ? storage.map.checksum : 0);
+    together = args.together === 1;
+    // Settings that are stored alone carry the number on, or the last batch would stop counting.
+    const batch = together ? storage.settings.batch + 1 : item === Item.Settings ? storage.settings.batch : 0;
+    stores[item].begin(args.bytes, args.checksum, item === Item.Index ? storage.map.checksum : 0, batch);
     chart.receive(stores[item]);
     return Refusal.None;
   });
@@ -42,9 +48,17 @@ export function serveStorage(core: Core): void {
     reply.done = +(chart.staged === Verdict.Valid);
     if (reply.done === 0) return Refusal.None;
 
+    if (together && item !== Item.Settings) {
+      store.hold();
+      return Refusal.None;
+    }
     store.commit();
+    if (together) {
+      storage.mission.release();
+      storage.map.release();
+    }
     if (item === Item.Index) chart.adoptIndex();
-    if (item === Item.Map) {
+    if (item === Item.Map || together) {
       chart.adoptMap();
       core.navigator.changeMap();
     }

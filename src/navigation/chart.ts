@@ -91,6 +91,7 @@ export class Chart {
   #verifyMap(work: number): Verdict {
     const store = this.#storage.map;
     const map = this.#maps[1 - store.slot];
+    if (store.pendingBytes === 0) return Verdict.Valid;
     if (this.#stagedOpen) return map.verify(work);
     this.#stagedOpen = map.open(store.pendingBytes) && exceededLimit(map) === PlannerLimit.None;
     return this.#stagedOpen ? Verdict.Pending : Verdict.Invalid;

@@ -203,8 +203,8 @@ export const Planned = command(
 export const Begin = command(
   "begin",
   Access.Change,
-  "Start to store an item",
-  { item, bytes: count, checksum: hex() },
+  "Start to store an item; `together` holds a map and a mission back until settings follow",
+  { item, bytes: count, checksum: hex(), together: optional(flag) },
   {},
 );
 export const Put = command("put", Access.Change, "Add the next bytes", { offset: count, data: data(CHUNK_BYTES) }, {});

@@ -14,7 +14,12 @@ export const ITEM_NAMES = Object.freeze(["map", "index", "settings", "mission"] 
 export const SMALL_ITEM_BYTES_MAX = FLASH_BLOCK_BYTES - HEADER_BYTES;
 const MAP_SLOT_BYTES = 128 * 1_024;
 
-/** The layout of the data partition. Stored data depends on it, so a new item goes at the end. */
+/**
+ * The layout of the data partition. Stored data depends on it, so a new item goes at the end.
+ *
+ * A map, a mission and settings can be replaced together, as a numbered batch. The map and the mission are written whole
+ * but held back, and count only once the settings carry their batch's number. So one header switches all three.
+ */
 export class Storage {
   readonly contents: ArrayBufferLike;
   readonly settings: Store;
@@ -28,8 +33,8 @@ export class Storage {
     const after = (store: Store): number => store.offsetOf(2) - HEADER_BYTES;
     this.contents = flash.contents;
     this.settings = new Store(flash, 0, SMALL_ITEM_BYTES_MAX);
-    this.mission = new Store(flash, after(this.settings), SMALL_ITEM_BYTES_MAX);
-    this.map = new Store(flash, after(this.mission), MAP_SLOT_BYTES - HEADER_BYTES);
+    this.mission = new Store(flash, after(this.settings), SMALL_ITEM_BYTES_MAX, this.settings.batch);
+    this.map = new Store(flash, after(this.mission), MAP_SLOT_BYTES - HEADER_BYTES, this.settings.batch);
     this.index = new Store(flash, after(this.map), INDEX_BYTES_MAX);
     this.stores = [this.map, this.index, this.settings, this.mission];
   }

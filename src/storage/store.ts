@@ -13,6 +13,7 @@ const enum Header {
   ByteLength,
   Checksum,
   Owner,
+  Batch,
   /** The last word, so that a header cut short is never taken for whole. */
   HeaderChecksum = 7,
 }
@@ -38,11 +39,15 @@ export class Store {
   checksum = 0;
   /** The checksum of whatever this item was derived from. */
   owner = 0;
+  /** The number of the batch in which it was stored; see `Storage`. */
+  batch = 0;
 
   /** How much of the new version has been written, or -1 when none is under way. */
   writtenBytes = -1;
   readBackBytes = 0;
   pendingBytes = 0;
+  /** A whole new version is in the spare slot, waiting for `release`. */
+  held = false;
 
   readonly #flash: Flash;
   readonly #bytes: Uint8Array;
@@ -55,8 +60,8 @@ export class Store {
   #writtenCrc = 0;
   #erasedEnd = 0;
 
-  /** The header and the capacity together fill whole blocks. */
-  constructor(flash: Flash, startOffset: number, capacityBytes: number) {
+  /** The header and the capacity together fill whole blocks. A version from a batch after `lastBatch` is ignored. */
+  constructor(flash: Flash, startOffset: number, capacityBytes: number, lastBatch = Infinity) {
     this.#flash = flash;
     this.#bytes = new Uint8Array(flash.contents);
     this.#startOffset = startOffset;
@@ -64,9 +69,8 @@ export class Store {
     for (let slot = 0; slot < 2; slot++) {
       const start = this.offsetOf(slot) - HEADER_BYTES;
       this.#headerBytes.set(new Uint8Array(flash.contents, start, HEADER_BYTES));
-      if (this.#headerIsWhole() && this.#header[Header.Generation] > this.#generation) {
-        this.#adoptHeader(slot, StoreState.Checking);
-      }
+      const inForce = this.#headerIsWhole() && this.#header[Header.Batch] <= lastBatch;
+      if (inForce && this.#header[Header.Generation] > this.#generation) this.#adoptHeader(slot, StoreState.Checking);
     }
   }
 
@@ -103,7 +107,7 @@ export class Store {
   }
 
   /** Starts a new version in the spare slot. */
-  begin(byteLength: number, checksum: number, owner: number): void {
+  begin(byteLength: number, checksum: number, owner: number, batch = 0): void {
     const header = this.#header;
     header.fill(0);
     header[Header.Magic] = MAGIC;
@@ -111,7 +115,9 @@ export class Store {
     header[Header.ByteLength] = byteLength;
     header[Header.Checksum] = checksum;
     header[Header.Owner] = owner;
+    header[Header.Batch] = batch;
     header[Header.HeaderChecksum] = this.#headerChecksum();
+    this.held = false;
     this.pendingBytes = byteLength;
     this.writtenBytes = this.readBackBytes = 0;
     this.#writtenCrc = 0;
@@ -141,10 +147,20 @@ export class Store {
 
   /** Makes the new version the current one. Call it only when `pendingIsWhole`. */
   commit(): void {
-    const spare = 1 - this.slot;
-    this.#flash.write(this.offsetOf(spare) - HEADER_BYTES, HEADER_BYTES, this.#header.buffer);
-    this.#adoptHeader(spare, StoreState.Ready);
+    this.hold();
+    this.release();
+  }
+
+  /** The first half of `commit`: all that it writes to flash. */
+  hold(): void {
+    this.#flash.write(this.offsetOf(1 - this.slot) - HEADER_BYTES, HEADER_BYTES, this.#header.buffer);
+    this.held = true;
     this.abandon();
+  }
+
+  release(): void {
+    this.held = false;
+    this.#adoptHeader(1 - this.slot, StoreState.Ready);
   }
 
   abandon(): void {
@@ -176,6 +192,7 @@ export class Store {
     this.byteLength = header[Header.ByteLength];
     this.checksum = header[Header.Checksum];
     this.owner = header[Header.Owner];
+    this.batch = header[Header.Batch];
     // Storing nothing is how an item is deleted.
     this.state = this.byteLength === 0 ? StoreState.Empty : state;
   }
