@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { describeBackup, takeBackup, writeBackup } from "../../setup/backup.js";
+import { boardCommand, type PortOptions, withClient } from "../board-link.js";
+import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
+import { printResult } from "../output.js";
+import { withProgress } from "../progress.js";
+
+export function register(program: Command): void {
+  boardCommand(program, "backup <file>", "Save the board's settings, map and mission in one file")
+    .addOption(forceOption())
+    .action(async (path: string, options: PortOptions & ForceOption) => {
+      await checkWritable(path, options);
+      const backup = await withClient(options, (client) =>
+        withProgress("bytes", (update) => takeBackup(client, update)),
+      );
+      const contents = describeBackup(backup);
+      await saveFile(path, writeBackup(backup), options);
+      printResult(options, { file: path }, `Saved ${path}: ${contents}.`);
+    });
+}

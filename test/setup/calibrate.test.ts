@@ -1,0 +1,75 @@
+import { PRESETS } from "../../hal/presets.js";
+import { readSettings } from "../../host-sim/setup/board-settings.js";
+import { calibrate } from "../../host-sim/setup/calibrate.js";
+import { floor, scenario } from "../support/scenario.js";
+import { START, workshop } from "./support.js";
+
+const OPEN = { floor: floor("...../...../.....") };
+const like = (name: keyof typeof PRESETS) => ({ settings: PRESETS[name].changes, hardware: PRESETS[name].changes });
+const percentOff = (measured: number, truth: number) => Math.abs(measured / truth - 1) * 100;
+
+test.each([
+  ["small wheels", {}, 0.92, 0.94, 1.08],
+  ["large wheels", {}, 1.08, 1.05, 0.92],
+  ["diagonals", OPEN, 1.03, 1, 1.05],
+  ["digital sensors", like("digital-5"), 0.97, 0.99, 0.95],
+  ["eight sensors", { ...like("multiplexed-8"), ...OPEN }, 1.02, 1.04, 1],
+  ["light tape", { settings: { tape: "light" as const }, world: { tape: "light" as const } }, 1, 0.98, 1.03],
+])("with %s, wheels and track are measured", async (_, setup, leftWheelScale, rightWheelScale, trackScale) => {
+  const faults = { leftWheelScale, rightWheelScale, trackScale };
+  const { host, vehicle } = scenario({ floor: workshop(), ...START, faults, ...setup });
+  const settings = await host(async (client) => (await calibrate(client, { cellMm: 400 }), readSettings(client)));
+  expect(percentOff(settings.wheelDiameterMm, (65 * (leftWheelScale + rightWheelScale)) / 2)).toBeLessThan(0.6);
+  expect(percentOff(settings.wheelRatio, rightWheelScale / leftWheelScale)).toBeLessThan(0.6);
+  expect(percentOff(settings.trackMm, 140 * trackScale)).toBeLessThan(1);
+  expect(vehicle.errorMm([4, 1])).toBeLessThan(15);
+  expect(vehicle.checker.violations).toEqual([]);
+});
+
+test("the contrast is measured on the spot", async () => {
+  const { host, vehicle } = scenario({ floor: workshop(), ...START, hardware: { brightLevel: 1500, darkLevel: 2600 } });
+  const { brightLevel, darkLevel } = await host(async (client) => (await calibrate(client), readSettings(client)));
+  expect(Math.abs(brightLevel - 1500)).toBeLessThan(70);
+  expect(Math.abs(darkLevel - 2600)).toBeLessThan(70);
+  expect(vehicle.errorMm([0, 1])).toBeLessThan(3);
+});
+
+test.each([
+  [{ hardware: { brightLevel: 1500, darkLevel: 1800 } }, /poor contrast: tape and floor read 1\d+ and 1\d+/],
+  [{ faults: { stuckSensors: [1] } }, /poor contrast: one line sensor/],
+  [{ world: { tape: "light" as const } }, /the tape reads as light; set tape=light .* lineOverDark=low/],
+])("%j is refused, and nothing is stored", async (setup, message) => {
+  const { host, type } = scenario({ floor: workshop(), ...START, ...setup });
+  await expect(host((client) => calibrate(client, { cellMm: 400 }))).rejects.toThrow(message);
+  expect(type("stored settings")).toContain("empty");
+});
+
+test.each([
+  ["a wrong cell size", workshop(), 600, /cross mark 1 is not within 12%/],
+  ["a straight that ends", floor("...../...##"), 400, /lost the tape/],
+])("%s leaves the geometry as it was", async (_, map, cellMm, message) => {
+  const { host, vehicle } = scenario({ floor: map, ...START });
+  await expect(host((client) => calibrate(client, { cellMm }))).rejects.toThrow(message);
+  expect(await host(readSettings)).toMatchObject({ wheelDiameterMm: 65, wheelRatio: 1, trackMm: 140 });
+  expect(vehicle.checker.violations).toEqual([]);
+});
+
+test("a stop that comes just before its restart still ends the calibration", async () => {
+  const { host, vehicle, world } = scenario({ floor: workshop(), ...START });
+  const stopped = host((client) => {
+    const stopOnceStored = () => {
+      if (
+        vehicle.board.flash
+          .save()
+          .subarray(0, 8192)
+          .some((byte) => byte !== 0xff)
+      )
+        vehicle.connect().write(Buffer.from("\n!\n"));
+      else world.clock.after(200, stopOnceStored);
+    };
+    stopOnceStored();
+    return calibrate(client, { cellMm: 400 });
+  });
+  await expect(stopped).rejects.toThrow(/halted \(stop\)/);
+  expect(vehicle.errorMm([0, 1])).toBeLessThan(3);
+});

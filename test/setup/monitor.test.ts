@@ -1,0 +1,53 @@
+import { describeEvent } from "../../host-sim/client/event-words.js";
+import { startTrip } from "../../host-sim/client/trips.js";
+import { floorHealth, monitor } from "../../host-sim/setup/monitor.js";
+import { scenario, tagId } from "../support/scenario.js";
+
+test("events come once each and in words, across a reboot", async () => {
+  const { host, type, finish, vehicle } = scenario({ floor: "A.B", faults: { deadTags: [tagId("B")] } });
+  type("goto 2 0");
+  finish();
+  const words = await host(async (client) => {
+    const sights = monitor(client);
+    const next = async () => (await sights.next()).value.events.map(describeEvent);
+    const seen = [...(await next()), ...(await next())];
+    vehicle.board.cutPower();
+    vehicle.board.powerOn();
+    return [...seen, ...(await next())];
+  });
+  expect(words).toEqual([
+    "booted (power-on reset)",
+    "located at 0,0 facing E",
+    "sent to 2,0",
+    "planned 2 steps to 2,0, cost 20",
+    "reached 1,0 heading E",
+    "missed the tag at 2,0",
+    "reached 2,0 heading E",
+    "arrived at 2,0",
+    "booted (power-on reset)",
+  ]);
+});
+
+test("it does not keep alive a job whose supervisor has gone", async () => {
+  const { host, vehicle } = scenario({ floor: "........" });
+  const fault = await host(async (client) => {
+    await startTrip(client, { at: [7, 0] }, true);
+    for await (const { status } of monitor(client)) if (status.outcome !== "running") return status.fault;
+  });
+  expect(fault).toBe("link-lost");
+  expect(vehicle.cell[0]).toBeLessThan(3);
+});
+
+test("floor health lists the worst first", async () => {
+  const { host, type, finish, world } = scenario({ floor: "A.B.C", faults: { deadTags: [tagId("B")] } });
+  world.floor.cutTape([0.5, 0], "E", 25);
+  for (const x of [4, 0, 4]) {
+    type(`goto ${x} 0`);
+    finish();
+  }
+  expect(await host(floorHealth)).toEqual([
+    { at: [2, 0], flaw: "tag", count: 3 },
+    { at: [0, 0], flaw: "E", count: 2 },
+    { at: [1, 0], flaw: "W", count: 1 },
+  ]);
+});
