@@ -12,6 +12,7 @@ import {
   settingsSchema,
   writeSettingsFile,
 } from "../../host-sim/setup/settings-file.js";
+import { Info } from "../../src/protocol/messages.js";
 import { scenario } from "../support/scenario.js";
 import { formatSample, settingsWith } from "./support.js";
 
@@ -106,18 +107,13 @@ test("a preset replaces parts and pins, and keeps what was measured", () => {
 });
 
 describe("on a board", () => {
-  test("a change is in force when the call returns, and the rest is kept", async () => {
-    const { host, ask } = scenario({
-      floor: "..",
-      settings: { trackMm: 150 },
-      faults: { damagedLines: 0.1, lostLines: 0.1 },
-      located: false,
-      seed: 2,
-    });
+  test("a change is in force when the call returns, even over a bad link, and the rest is kept", async () => {
+    const { host, vehicle } = scenario({ floor: "..", settings: { trackMm: 150 } });
+    vehicle.setFaults({ damagedLines: 0.1, lostLines: 0.1 });
     const changes = await host((client) => changeSettings(client, { values: { cruiseMmPerS: 200 } }));
     expect(changes).toEqual([{ key: "cruiseMmPerS", from: 300, to: 200 }]);
     expect(await host(readSettings)).toEqual(settingsWith({ trackMm: 150, cruiseMmPerS: 200 }));
-    expect(ask("info").cruiseMmPerS).toBe("200");
+    expect(await host((client) => client.send(Info))).toMatchObject({ cruiseMmPerS: 200 });
   });
 
   test.each([
