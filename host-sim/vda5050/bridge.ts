@@ -1,0 +1,84 @@
+/** Presents vehicles to a master control until told to stop. */
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Client } from "../client/client.js";
+import { AgvError, InputError } from "../errors.js";
+import { quote } from "../maps/reading.js";
+import { NODE_CLOCK } from "../ports/node-clock.js";
+import { Agv, RECONNECT_MS } from "./agv.js";
+import type { Broker } from "./broker.js";
+import type { LayoutOptions } from "./layout.js";
+import { goOnline } from "./mqtt-link.js";
+import type { Build, Protocol } from "./protocol.js";
+import { Session } from "./session.js";
+
+export interface BridgedVehicle {
+  readonly serialNumber: string;
+  connect(): Promise<Client>;
+}
+
+export interface BridgeOptions extends LayoutOptions, Build {
+  readonly broker: Broker;
+  readonly protocol: Protocol;
+  readonly manufacturer: string;
+  readonly signal: AbortSignal;
+  log(words: string): void;
+  /** `root` is what the vehicle's topics start with. */
+  onOnline(serialNumber: string, root: string): void;
+}
+
+/** The standard's rule for a serial number. It also keeps wildcards and slashes out of any other level of a topic. */
+export function checkTopicLevel(what: string, text: string): void {
+  if (!/^[\w.:-]{1,100}$/.test(text)) {
+    throw new InputError(`${what} ${quote(text)} goes into MQTT topics; use only A to Z, digits and _ . : -`);
+  }
+}
+
+/** If one vehicle's service fails, the others are ended in good order before the error is thrown. */
+export async function runBridge(vehicles: readonly BridgedVehicle[], options: BridgeOptions): Promise<void> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([options.signal, failure.signal]);
+  const ended = signal.aborted ? Promise.resolve() : once(signal, "abort");
+  const serve = async (vehicle: BridgedVehicle): Promise<void> => {
+    const { serialNumber } = vehicle;
+    const log = (words: string): void => options.log(`${serialNumber}: ${words}`);
+    const open = (): Promise<Agv> => Agv.open({ ...options, connect: vehicle.connect });
+    // One vehicle that is switched off must not keep the rest from work.
+    const agv = await (vehicles.length > 1 ? keepTrying(open, signal, log) : open());
+    if (!agv) return;
+    void ended.then(() => agv.close());
+    const session = new Session(agv, {
+      ...options,
+      serialNumber,
+      clock: NODE_CLOCK,
+      onProblem: ({ description }) => log(description),
+    });
+    const running = agv.run();
+    const online = goOnline(options.broker, session, log);
+    try {
+      await Promise.all([running, online.then(() => options.onOnline(serialNumber, session.root))]);
+    } finally {
+      agv.close();
+      await Promise.allSettled([running]);
+      await online.then((leave) => leave());
+    }
+  };
+  await Promise.all(vehicles.map((vehicle) => serve(vehicle).catch((error: unknown) => failure.abort(error))));
+  failure.signal.throwIfAborted();
+}
+
+async function keepTrying(
+  open: () => Promise<Agv>,
+  signal: AbortSignal,
+  log: (words: string) => void,
+): Promise<Agv | undefined> {
+  for (let told = ""; !signal.aborted; await delay(RECONNECT_MS)) {
+    try {
+      return await open();
+    } catch (error) {
+      if (!(error instanceof AgvError)) throw error;
+      if (error.message !== told) log(`${(told = error.message)} (it joins as soon as it can)`);
+    }
+  }
+  return undefined;
+}

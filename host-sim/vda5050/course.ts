@@ -1,0 +1,121 @@
+/** Turns the nodes and edges of an order into steps for the board, or rejects the order. */
+import { HEADING_NAMES } from "../../src/map/directions.js";
+import { findStation, worldAngleOf } from "../maps/places.js";
+import { quote } from "../maps/reading.js";
+import { angleBetween, isWithinDeviation, type Layout, type Stand, TOLERANCE_RAD } from "./layout.js";
+import { type Order, type OrderEdge, type OrderNode, Rejection } from "./model.js";
+
+/** A node, with the way that leads to it. */
+export interface Waypoint {
+  readonly node: OrderNode;
+  readonly edge?: OrderEdge;
+  readonly cell: number;
+  readonly steps: readonly number[];
+  /** How many steps from the start of the course it lies. */
+  readonly step: number;
+  /** The vehicle must face one of these before the node counts as reached. */
+  readonly headings?: readonly number[];
+}
+
+export interface Course {
+  /** The cell from which steps are counted. */
+  readonly origin: number;
+  readonly waypoints: Waypoint[];
+}
+
+/** The course of an order that starts at the vehicle. */
+export function courseFrom(layout: Layout, stand: Stand, order: Order): Course {
+  const [node] = order.nodes;
+  const cell = firstCellOf(layout, stand, order);
+  const headings = headingsAt(layout, node, order);
+  const onward = waypointsAfter(layout, { node, cell, steps: [], step: 0 }, order);
+  const course = (origin: number, steps: number[], stepsSaved = 0): Course => ({
+    origin,
+    waypoints: [
+      { node, cell: stepsSaved > 0 ? origin : cell, steps, step: steps.length, headings },
+      ...onward.map((waypoint, index) => ({
+        ...waypoint,
+        steps: waypoint.steps.slice(index === 0 ? stepsSaved : 0),
+        step: waypoint.step + steps.length - stepsSaved,
+      })),
+    ],
+  });
+  if (stand.cells.includes(cell)) return course(cell, []);
+
+  // After a cancel, a master control may widen the deviation of the last node until it takes in the vehicle.
+  if (isNear(layout, stand, node)) {
+    const firstEdge = onward[0]?.node.released ? layout.cellsAlong(cell, onward[0].steps) : [];
+    const stepsSaved = firstEdge.findIndex((along) => stand.cells.includes(along));
+    if (stepsSaved > 0) return course(firstEdge[stepsSaved], [], stepsSaved);
+    const way = shortestWay(layout, stand, cell);
+    if (way) return course(way.from, way.steps);
+  }
+  const cause = `the first node, ${quote(node.id)}, is out of reach: the vehicle is at ${layout.nameOf(stand.cells[0])}`;
+  throw new Rejection("no-route", `${cause}; start the order there`, { nodeId: node.id });
+}
+
+/** The waypoints that follow an order's first node, which is `start`. */
+export function waypointsAfter(layout: Layout, start: Waypoint, order: Order): Waypoint[] {
+  let previous = start;
+  return order.edges.map((edge, index) => {
+    const node = order.nodes[index + 1];
+    const cell = layout.cellOf(node, previous.cell);
+    const steps = layout.stepsBetween(previous.cell, cell);
+    if (!steps) {
+      const ends = `from ${layout.nameOf(previous.cell)} to ${layout.nameOf(cell)}`;
+      const remedy = "put a node at each bend, and keep to one floor and to the arrows";
+      throw new Rejection("no-route", `edge ${quote(edge.id)}: no lane runs ${ends}; ${remedy}`, { edgeId: edge.id });
+    }
+    checkOrientation(layout, edge, steps);
+    const headings = headingsAt(layout, node, order);
+    return (previous = { node, edge, cell, steps, step: previous.step + steps.length, headings });
+  });
+}
+
+function isNear(layout: Layout, { pose, cells }: Stand, { position }: OrderNode): boolean {
+  if (!position) return false;
+  return layout.mapIds[layout.floorOf(position.mapId, cells[0])] === pose.mapId && isWithinDeviation(pose, position);
+}
+
+/** A temporary node at the vehicle's own position may lie between cells. It stands for the better end of the lane. */
+function firstCellOf(layout: Layout, stand: Stand, { nodes: [first, second] }: Order): number {
+  const [here] = stand.cells;
+  const atVehicle =
+    first.position && isNear(layout, stand, { ...first, position: { ...first.position, deviationM: 0 } });
+  if (!atVehicle || layout.isNamed(first.id)) return layout.cellOf(first, here);
+  return (second?.released ? shortestWay(layout, stand, layout.cellOf(second, here))?.from : undefined) ?? here;
+}
+
+function shortestWay(layout: Layout, stand: Stand, to: number): { from: number; steps: number[] } | undefined {
+  const ways = stand.cells.flatMap((from) => {
+    const steps = layout.stepsBetween(from, to);
+    return steps ? [{ from, steps }] : [];
+  });
+  return ways.sort((first, second) => first.steps.length - second.steps.length)[0];
+}
+
+/** Without an angle of its own, a node takes its station's facing where the order ends or has work to do. */
+function headingsAt(layout: Layout, node: OrderNode, order: Order): number[] | undefined {
+  const { theta, deviationRad } = node.position ?? {};
+  if (theta === undefined) {
+    const stays = node.actions.length > 0 || (node === order.nodes.at(-1) && order.edges.length > 0);
+    const facing = stays ? findStation(layout.map, node.id)?.facing : undefined;
+    return facing && [HEADING_NAMES.indexOf(facing)];
+  }
+  const headings = layout.headingsFor(theta, deviationRad);
+  if (headings.length > 0) return headings;
+  const cause = `node ${quote(node.id)}: the vehicle cannot face ${theta}, only multiples of 45 degrees on its map`;
+  throw new Rejection("refused", cause, { nodeId: node.id, field: "theta" });
+}
+
+function checkOrientation(layout: Layout, { id, orientation, rotationAllowed }: OrderEdge, steps: number[]): void {
+  const reject = (field: string, cause: string): never => {
+    throw new Rejection("refused", `edge ${quote(id)}: ${cause}`, { edgeId: id, field });
+  };
+  if (rotationAllowed === false && new Set(steps).size > 1) reject("rotationAllowed", "its route has bends");
+  if (!orientation) return;
+  const forwards = orientation.global ? steps.map((heading) => worldAngleOf(layout.map, heading)) : [0];
+  if (forwards.some((angle) => angleBetween(angle, orientation.rad) > TOLERANCE_RAD)) {
+    reject("orientation", "the vehicle only drives forwards");
+  }
+}

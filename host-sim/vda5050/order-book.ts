@@ -1,0 +1,178 @@
+/** The order in hand: which messages may change it, and how far it has got. */
+import { HEADING_NAMES } from "../../src/map/directions.js";
+import { quote } from "../maps/reading.js";
+import { prepareAction } from "./actions.js";
+import { courseFrom, type Waypoint, waypointsAfter } from "./course.js";
+import type { Driver } from "./driver.js";
+import { checkEdges, checkStructure } from "./order-checks.js";
+import { type Element, LIMITS, type Order, type OrderNode, type Progress, Rejection } from "./model.js";
+import { Task, type Tasks } from "./tasks.js";
+
+/** With this few steps of the base left, the vehicle will soon have to brake. */
+const BASE_LOW_STEPS = 2;
+
+const elementOf = ({ id, sequenceId, released }: Element): Element => ({ id, sequenceId, released });
+
+/** Whether the vehicle has to stand on the node before it counts as reached. */
+function isStop({ node, steps, headings }: Waypoint): boolean {
+  const turns = headings !== undefined && !headings.includes(steps.at(-1) ?? -1);
+  return turns || node.actions.some(({ blocking }) => blocking !== "none");
+}
+
+export class OrderBook {
+  lastNode: Progress["lastNode"] = { id: "", sequenceId: 0 };
+  readonly #tasks: Tasks;
+  #orderId = "";
+  #updateId = 0;
+  #ahead: Waypoint[] = [];
+  /** The last node of the base, for as long as the order is being worked on. */
+  #baseEnd: Waypoint | undefined;
+  #aborted = false;
+
+  constructor(tasks: Tasks) {
+    this.#tasks = tasks;
+  }
+
+  get active(): boolean {
+    return this.#baseEnd !== undefined;
+  }
+
+  progress(driver: Driver): Progress {
+    const ahead = this.#ahead;
+    const hasHorizon = ahead.at(-1)?.node.released === false;
+    return {
+      orderId: this.#orderId,
+      updateId: this.#updateId,
+      lastNode: this.lastNode,
+      nodes: ahead.map(({ node }) => elementOf(node)),
+      edges: ahead.flatMap(({ edge }) => (edge ? [elementOf(edge)] : [])),
+      wantsBase: hasHorizon && (this.#baseEnd?.step ?? 0) - driver.reachedStep <= BASE_LOW_STEPS,
+    };
+  }
+
+  /**
+   * Takes an order or an update, or throws a Rejection and changes nothing. False for a repeat.
+   * `hindrance` says why the vehicle can take none just now.
+   */
+  accept(order: Order, driver: Driver, hindrance: string | undefined): boolean {
+    checkStructure(order);
+    checkEdges(order, driver.traits);
+    const isUpdate = order.id === this.#orderId;
+    if (isUpdate && order.updateId === this.#updateId) return false;
+    if (isUpdate) this.#checkUpdate(order);
+    else if (this.active) {
+      throw new Rejection("refused", `the vehicle is busy with order ${quote(this.#orderId)}; finish or cancel that`);
+    }
+    if (hindrance) throw new Rejection("refused", hindrance);
+
+    const { origin, kept, added } = this.#layOut(order, driver, isUpdate);
+    if (kept.length + added.length > LIMITS.nodes) {
+      throw new Rejection("refused", `the vehicle holds at most ${LIMITS.nodes} nodes that are still ahead`);
+    }
+    const tasks = this.#tasksFor(order, driver, added, isUpdate);
+
+    if (!isUpdate) this.#tasks.forgetOrder();
+    if (origin !== undefined) driver.begin(origin);
+    this.#tasks.setOrder(tasks);
+    this.#ahead = [...kept, ...added];
+    this.#baseEnd = added.findLast(({ node }) => node.released) ?? this.#baseEnd;
+    [this.#orderId, this.#updateId, this.#aborted] = [order.id, order.updateId, false];
+    return true;
+  }
+
+  /** Ticks off the nodes that the vehicle has reached, and makes their actions due. */
+  passNodes(driver: Driver): void {
+    while (this.#ahead[0]?.node.released && !this.#tasks.forbidDriving && this.#isReached(this.#ahead[0], driver)) {
+      const [{ node }] = this.#ahead.splice(0, 1);
+      this.lastNode = { id: node.id, sequenceId: node.sequenceId };
+      this.#tasks.trigger(node.actions);
+    }
+  }
+
+  /** Lets the vehicle go as far as the next node at which it must stand. */
+  async driveOn(driver: Driver): Promise<void> {
+    if (this.#tasks.forbidDriving) return;
+    const base = this.#ahead.filter(({ node }) => node.released);
+    const [next] = base;
+    if (next?.headings && driver.parked && driver.sentStep === next.step && !this.#isReached(next, driver)) {
+      return driver.turn(next.headings[0]);
+    }
+    const stop = base.findIndex(isStop);
+    const unsent = (stop < 0 ? base : base.slice(0, stop + 1)).flatMap(({ steps, step }) =>
+      step > driver.sentStep ? steps.slice(driver.sentStep - step) : [],
+    );
+    if (this.active) await driver.drive(unsent);
+  }
+
+  closeIfDone(driver: Driver): void {
+    const done = this.#ahead.length === 0 && !this.#tasks.orderUnfinished && driver.parked;
+    if (this.active && done) this.drop();
+  }
+
+  /** An aborted order takes no update, so that one which was already on its way cannot set the vehicle going. */
+  drop({ aborted = false } = {}): void {
+    this.#ahead = [];
+    this.#baseEnd = undefined;
+    this.#aborted = aborted;
+  }
+
+  #isReached(waypoint: Waypoint, driver: Driver): boolean {
+    const { step, headings } = waypoint;
+    if (driver.reachedStep < step) return false;
+    const standsThere =
+      isStop(waypoint) || this.#ahead.length === 1 || (headings !== undefined && step === driver.sentStep);
+    return (
+      !standsThere || (driver.parked && (headings?.includes(HEADING_NAMES.indexOf(driver.status.heading)) ?? true))
+    );
+  }
+
+  #checkUpdate({ updateId, nodes: [first] }: Order): void {
+    const reject = (cause: string): never => {
+      throw new Rejection("bad-update", cause);
+    };
+    if (updateId < this.#updateId) reject(`update ${updateId} is older than update ${this.#updateId}`);
+    if (this.#aborted) reject("the order was aborted; send one with a new orderId");
+    const { id, sequenceId } = this.#baseEnd?.node ?? this.lastNode;
+    if (first.id !== id || first.sequenceId !== sequenceId) {
+      reject(`an update must start at the end of the base: node ${quote(id)} with sequenceId ${sequenceId}`);
+    }
+  }
+
+  #layOut(order: Order, driver: Driver, isUpdate: boolean): { origin?: number; kept: Waypoint[]; added: Waypoint[] } {
+    const { layout } = driver.traits;
+    if (this.#baseEnd) {
+      const kept = this.#ahead.filter(({ node }) => node.released);
+      return { kept, added: waypointsAfter(layout, this.#baseEnd, order) };
+    }
+    const { stand } = driver;
+    if (!stand) throw new Rejection("no-route", "the vehicle does not know where it is; send initPosition");
+    // The node that an update is stitched to has been dealt with.
+    const [first, ...rest] = order.nodes;
+    const position = first.position && { ...first.position, theta: undefined };
+    const start: OrderNode = isUpdate ? { ...first, position, actions: [] } : first;
+    const { origin, waypoints } = courseFrom(layout, stand, { ...order, nodes: [start, ...rest] });
+    return { origin, kept: [], added: waypoints };
+  }
+
+  /** Every task of the order once this message is in force. */
+  #tasksFor(order: Order, { traits }: Driver, added: Waypoint[], isUpdate: boolean): Task[] {
+    const horizon = new Set(this.#ahead.flatMap(({ node }) => (node.released ? [] : node.actions)));
+    const tasks = isUpdate ? this.#tasks.ofOrder.filter(({ action }) => !horizon.has(action)) : [];
+    const ids = new Set(tasks.map(({ action }) => action.id));
+    for (const action of isUpdate ? order.nodes[0].actions : []) {
+      if (ids.has(action.id)) continue;
+      tasks.push(new Task(action, () => undefined).fail("an update cannot add actions to a node already released"));
+    }
+    for (const { node, cell } of added) {
+      for (const action of node.actions) {
+        if (ids.has(action.id)) {
+          throw new Rejection("malformed", `two actions have the id ${quote(action.id)}`, { actionId: action.id });
+        }
+        ids.add(action.id);
+        if (tasks.push(new Task(action, prepareAction(action, "node", traits, cell))) > LIMITS.actionsPerOrder) break;
+      }
+    }
+    if (tasks.length <= LIMITS.actionsPerOrder) return tasks;
+    throw new Rejection("refused", `an order holds at most ${LIMITS.actionsPerOrder} actions`);
+  }
+}

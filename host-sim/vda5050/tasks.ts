@@ -1,0 +1,109 @@
+/** The state of every action, and the rules by which those of an order take turns. */
+import { AgvError, LinkError } from "../errors.js";
+import type { Completion, Controls, Start } from "./actions.js";
+import { type Action, type ActionState, type ActionStatus, LIMITS, Rejection } from "./model.js";
+
+export class Task implements ActionState {
+  readonly action: Action;
+  status: ActionStatus = "waiting";
+  result: string | undefined;
+  readonly #start: Start;
+  #completion: Completion | undefined;
+
+  constructor(action: Action, start: Start) {
+    this.action = action;
+    this.#start = start;
+  }
+
+  get ended(): boolean {
+    return this.status === "finished" || this.status === "failed";
+  }
+
+  fail(reason: string): this {
+    if (!this.ended) [this.status, this.result] = ["failed", reason];
+    return this;
+  }
+
+  /** Starts it, or sees whether it has finished. */
+  async advance(controls: Controls): Promise<void> {
+    if (this.ended) return;
+    try {
+      if (this.status === "waiting") this.#completion = await this.#start(controls);
+      this.status = ((await this.#completion?.()) ?? true) ? "finished" : "running";
+    } catch (error) {
+      if (!(error instanceof Rejection || error instanceof AgvError)) throw error;
+      this.fail(error.message);
+      if (error instanceof LinkError) throw error;
+    }
+  }
+}
+
+export class Tasks {
+  #ofOrder: Task[] = [];
+  #instant: Task[] = [];
+  /** Those whose node has been reached, in order, until they end. */
+  #due: Task[] = [];
+
+  get states(): ActionState[] {
+    return [...this.#ofOrder, ...this.#instant].map(({ action, status, result }) => ({ action, status, result }));
+  }
+
+  get ofOrder(): readonly Task[] {
+    return this.#ofOrder;
+  }
+
+  get orderUnfinished(): boolean {
+    return this.#ofOrder.some((task) => !task.ended);
+  }
+
+  get forbidDriving(): boolean {
+    return this.#due.some(({ action, ended }) => !ended && action.blocking !== "none");
+  }
+
+  /** Only instant actions that are still running outlive an order. */
+  forgetOrder(): void {
+    this.#ofOrder = [];
+    this.#instant = this.#instant.filter((task) => !task.ended);
+  }
+
+  setOrder(tasks: Task[]): void {
+    this.#ofOrder = tasks;
+  }
+
+  failOrder(reason: string): void {
+    this.#ofOrder.forEach((task) => task.fail(reason));
+  }
+
+  trigger(actions: readonly Action[]): void {
+    this.#due.push(...this.#ofOrder.filter(({ action }) => actions.includes(action)));
+  }
+
+  /** False for a repeat, which a master control sends until it sees the action listed. */
+  addInstant(task: Task): boolean {
+    if (this.#instant.some(({ action }) => action.id === task.action.id)) return false;
+    const oldest = this.#instant.findIndex(({ ended }) => ended);
+    if (this.#instant.length >= LIMITS.instantActionsKept && oldest >= 0) this.#instant.splice(oldest, 1);
+    this.#instant.push(task);
+    return true;
+  }
+
+  failInstant(reason: string): void {
+    this.#instant.forEach((task) => task.fail(reason));
+  }
+
+  async advanceInstant(controls: Controls): Promise<void> {
+    for (const task of this.#instant) await task.advance(controls);
+  }
+
+  /** Without `mayStart`, only those that are running go on. */
+  async advanceOrder(controls: Controls, mayStart: boolean): Promise<void> {
+    const running: Task[] = [];
+    for (const task of this.#due) {
+      const excluded = running.length > 0 && [task, ...running].some(({ action }) => action.blocking === "hard");
+      if (task.status === "waiting" && (excluded || !mayStart)) break;
+      await task.advance(controls);
+      if (!task.ended) running.push(task);
+    }
+    this.#due = this.#due.filter((task) => !task.ended);
+  }
+}

@@ -1,0 +1,199 @@
+/** Reads the messages of VDA 5050 2.0 and 2.1. */
+import { z } from "zod";
+import {
+  type Action,
+  LIMITS,
+  type Order,
+  type OrderEdge,
+  type OrderNode,
+  type References,
+  Rejection,
+  type Request,
+} from "../model.js";
+import type { Identity, InboundTopic } from "../protocol.js";
+
+/** Java and C# masters write null for a field that they leave out. */
+const optional = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+const id = z.string().max(LIMITS.idLength);
+const uint32 = z.int().min(0).max(0xffffffff);
+const number = optional(z.number());
+const distance = optional(z.number().min(0));
+/** Lists are read one item at a time, so that a long one full of mistakes costs no more than its first. */
+const list = z.custom<unknown[]>(Array.isArray, "Invalid input: expected array");
+
+const Header = z.object({
+  headerId: z.int(),
+  timestamp: z.string(),
+  version: z.string().regex(/^2\./, "Invalid input: expected 2.x.y"),
+  manufacturer: z.string(),
+  serialNumber: z.string(),
+});
+const OrderMessage = Header.extend({
+  orderId: id.min(1),
+  orderUpdateId: uint32,
+  zoneSetId: optional(z.string()),
+  nodes: list,
+  edges: list,
+});
+const OrderIds = z.object({
+  orderId: id.optional().catch(undefined),
+  orderUpdateId: uint32.optional().catch(undefined),
+});
+/** `instantActions`, `actionName` and `allowedDeviationXy` are slips of the 2.0.0 schemas and of vda-5050-lib. */
+const InstantMessage = Header.extend({ actions: optional(list), instantActions: optional(list) });
+const ActionItem = z.object({
+  actionId: id,
+  actionType: optional(id),
+  actionName: optional(id),
+  blockingType: z.enum(["NONE", "SOFT", "HARD"]),
+  actionParameters: optional(list),
+});
+const ParameterItem = z.object({ key: id, value: z.unknown() });
+const ElementItem = z.object({ sequenceId: uint32, released: z.boolean(), actions: list });
+const NodeItem = ElementItem.extend({
+  nodeId: id,
+  nodePosition: optional(
+    z.object({
+      x: z.number(),
+      y: z.number(),
+      theta: number,
+      allowedDeviationXY: distance,
+      allowedDeviationXy: distance,
+      allowedDeviationTheta: number,
+      mapId: id,
+    }),
+  ),
+});
+const EdgeItem = ElementItem.extend({
+  edgeId: id,
+  startNodeId: id,
+  endNodeId: id,
+  maxSpeed: number,
+  maxRotationSpeed: number,
+  orientation: number,
+  orientationType: optional(z.enum(["GLOBAL", "TANGENTIAL"])),
+  rotationAllowed: optional(z.boolean()),
+  length: number,
+  maxHeight: number,
+  minHeight: number,
+  direction: optional(z.string()),
+  trajectory: optional(z.object({})),
+  corridor: optional(z.object({})),
+});
+const UNSUPPORTED_EDGE_FIELDS = ["maxHeight", "minHeight", "direction", "trajectory", "corridor"] as const;
+
+const BLOCKING = { NONE: "none", SOFT: "soft", HARD: "hard" } as const;
+
+/** A message that cannot be used comes back as a problem, with as much of its identity as could be read. */
+export function decode(topic: InboundTopic, payload: Uint8Array, identity: Identity): Request {
+  let references: References = { topic };
+  try {
+    const message = parseJson(payload);
+    if (topic === "order") references = { ...references, ...OrderIds.safeParse(message).data };
+    const { manufacturer, serialNumber } = read(Header, message, "");
+    if (manufacturer !== identity.manufacturer || serialNumber !== identity.serialNumber) {
+      throw new Rejection("malformed", "its manufacturer or serialNumber is not that of its topic");
+    }
+    return topic === "order" ? { order: orderOf(message) } : { actions: instantActionsOf(message) };
+  } catch (error) {
+    if (!(error instanceof Rejection)) throw error;
+    return { problem: { ...error.problem, references: { ...references, ...error.problem.references } } };
+  }
+}
+
+function parseJson(payload: Uint8Array): unknown {
+  if (payload.length > LIMITS.messageBytes) {
+    throw new Rejection("refused", `the message has ${payload.length} bytes, and the limit is ${LIMITS.messageBytes}`);
+  }
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(payload));
+  } catch {
+    throw new Rejection("malformed", "the message is not JSON in UTF-8");
+  }
+}
+
+function read<Schema extends z.ZodType>(schema: Schema, value: unknown, path: string): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const field = [path, ...issue.path].filter(Boolean).join(".") || "message";
+  throw new Rejection("malformed", `${field}: ${issue.message}`, { field });
+}
+
+function each<Item>(
+  items: unknown[],
+  max: number,
+  path: string,
+  readItem: (item: unknown, path: string) => Item,
+): Item[] {
+  if (items.length <= max) return items.map((item, index) => readItem(item, `${path}[${index}]`));
+  throw new Rejection("refused", `${path} has ${items.length} items, and the limit is ${max}`, { field: path });
+}
+
+function unsupported(fields: string[], references?: References): Rejection {
+  const field = fields.join(", ");
+  return new Rejection("refused", `the vehicle cannot honour ${field}; leave it out`, { ...references, field });
+}
+
+function orderOf(message: unknown): Order {
+  const { orderId, orderUpdateId, zoneSetId, nodes, edges } = read(OrderMessage, message, "");
+  const order = {
+    id: orderId,
+    updateId: orderUpdateId,
+    nodes: each(nodes, LIMITS.nodes, "nodes", nodeOf),
+    edges: each(edges, LIMITS.nodes - 1, "edges", edgeOf),
+  };
+  if (zoneSetId) throw unsupported(["zoneSetId"]);
+  return order;
+}
+
+function instantActionsOf(message: unknown): Action[] {
+  const { actions, instantActions } = read(InstantMessage, message, "");
+  return actionsOf(read(list, actions ?? instantActions, "actions"), "actions");
+}
+
+function nodeOf(item: unknown, path: string): OrderNode {
+  const { nodeId, sequenceId, released, nodePosition: given, actions } = read(NodeItem, item, path);
+  const position = given && {
+    x: given.x,
+    y: given.y,
+    theta: given.theta,
+    mapId: given.mapId,
+    deviationM: given.allowedDeviationXY ?? given.allowedDeviationXy,
+    deviationRad: given.allowedDeviationTheta,
+  };
+  return { id: nodeId, sequenceId, released, position, actions: actionsOf(actions, `${path}.actions`) };
+}
+
+function edgeOf(item: unknown, path: string): OrderEdge {
+  const edge = read(EdgeItem, item, path);
+  const { edgeId, sequenceId, released, startNodeId, endNodeId, rotationAllowed, orientation: rad } = edge;
+  const fields = UNSUPPORTED_EDGE_FIELDS.filter((field) => edge[field]);
+  if (fields.length > 0) throw unsupported(fields, { edgeId });
+  return {
+    id: edgeId,
+    sequenceId,
+    released,
+    startNodeId,
+    endNodeId,
+    rotationAllowed,
+    maxSpeedMPerS: edge.maxSpeed,
+    maxRotationRadPerS: edge.maxRotationSpeed,
+    orientation: rad === undefined ? undefined : { rad, global: edge.orientationType === "GLOBAL" },
+    actions: actionsOf(edge.actions, `${path}.actions`),
+  };
+}
+
+function actionsOf(items: unknown[], listPath: string): Action[] {
+  return each(items, LIMITS.actionsPerList, listPath, (item, path) => {
+    const { actionId, actionType, actionName, blockingType, actionParameters = [] } = read(ActionItem, item, path);
+    const parameters = each(actionParameters, LIMITS.parametersPerAction, `${path}.actionParameters`, (entry, at) => {
+      const { key, value } = read(ParameterItem, entry, at);
+      return [key, value] as const;
+    });
+    const type = read(id, actionType ?? actionName, `${path}.actionType`);
+    return { id: actionId, type, blocking: BLOCKING[blockingType], parameters: new Map(parameters) };
+  });
+}

@@ -1,0 +1,98 @@
+import { POLL_MS } from "../../client/client.js";
+import { ACTIONS } from "../actions.js";
+import type { Traits } from "../driver.js";
+import { LIMITS } from "../model.js";
+import { type Build, STATE_INTERVAL_MS, VISUALIZATION_INTERVAL_MS } from "../protocol.js";
+
+/** How far the body is taken to reach beyond the wheels and the line sensors, when its size is not given. */
+const OVERHANG_MM = 20;
+
+const DATA_TYPES = { number: "FLOAT", integer: "INTEGER", boolean: "BOOL", string: "STRING" } as const;
+
+const OPTIONAL_PARAMETERS = {
+  "order.nodes.nodePosition": "The centre of a cell. Not needed where nodeId names a cell or a station",
+  "order.nodes.nodePosition.theta": "Multiples of 45 degrees on the map",
+  "order.nodes.nodePosition.allowedDeviationXY": "How far the position may be from a cell's centre",
+  "order.nodes.nodePosition.allowedDeviationTheta": "How far theta may be from the vehicle's heading",
+  "order.nodes.actions.actionParameters": "As listed for each action",
+  "order.edges.maxSpeed": "Not below speedMax",
+  "order.edges.maxRotationSpeed": "Not below the vehicle's rate of turn",
+  "order.edges.orientation": "Forwards only",
+  "order.edges.orientationType": "Either",
+  "order.edges.rotationAllowed": "The vehicle turns only at nodes, and at the bends of an edge that it plans",
+  "order.edges.length": "Not needed: the vehicle has it from the map",
+};
+
+export function factsheetOf({ settings, cruiseMmPerS }: Traits, { bodyMm, loadKg = 0 }: Build): object {
+  const acrossMm = 2 * (Math.max(settings.trackMm / 2, settings.sensorAheadMm) + OVERHANG_MM);
+  const [width, length, height] = (bodyMm ?? [acrossMm, acrossMm, 0]).map((sizeMm) => sizeMm / 1000);
+  const acceleration = settings.accelerationMmPerS2 / 1000;
+  return {
+    typeSpecification: {
+      seriesName: "xs-agv",
+      agvKinematic: "DIFF",
+      agvClass: "CARRIER",
+      maxLoadMass: loadKg,
+      localizationTypes: [settings.tagReader === "none" ? "GRID" : "RFID"],
+      navigationTypes: [settings.guidance === "line" ? "PHYSICAL_LINE_GUIDED" : "VIRTUAL_LINE_GUIDED"],
+    },
+    physicalParameters: {
+      speedMin: Math.min(settings.creepMmPerS, cruiseMmPerS) / 1000,
+      speedMax: cruiseMmPerS / 1000,
+      accelerationMax: acceleration,
+      decelerationMax: acceleration,
+      heightMin: height,
+      heightMax: height,
+      width,
+      length,
+    },
+    protocolLimits: {
+      maxStringLens: { msgLen: LIMITS.messageBytes, idLen: LIMITS.idLength },
+      maxArrayLens: {
+        "order.nodes": LIMITS.nodes,
+        "order.edges": LIMITS.nodes - 1,
+        "node.actions": LIMITS.actionsPerList,
+        "actions.actionsParameters": LIMITS.parametersPerAction,
+        instantActions: LIMITS.actionsPerList,
+        "state.nodeStates": LIMITS.nodes,
+        "state.edgeStates": LIMITS.nodes,
+        "state.actionStates": LIMITS.actionsPerOrder + LIMITS.instantActionsKept,
+      },
+      timing: {
+        minOrderInterval: POLL_MS / 1000,
+        minStateInterval: POLL_MS / 1000,
+        defaultStateInterval: STATE_INTERVAL_MS / 1000,
+        visualizationInterval: VISUALIZATION_INTERVAL_MS / 1000,
+      },
+    },
+    protocolFeatures: {
+      optionalParameters: Object.entries(OPTIONAL_PARAMETERS).map(([parameter, description]) => ({
+        parameter,
+        support: "SUPPORTED",
+        description,
+      })),
+      agvActions: [...ACTIONS].map(([actionType, { description, scopes, parameters = {} }]) => ({
+        actionType,
+        actionDescription: description,
+        actionScopes: scopes.map((scope) => scope.toUpperCase()),
+        actionParameters: Object.entries(parameters).map(([key, { type, description, optional = false }]) => ({
+          key,
+          valueDataType: DATA_TYPES[type],
+          description,
+          isOptional: optional,
+        })),
+      })),
+    },
+    agvGeometry: {
+      wheelDefinitions: [1, -1].map((side) => ({
+        type: "DRIVE",
+        isActiveDriven: true,
+        isActiveSteered: false,
+        position: { x: 0, y: (side * settings.trackMm) / 2000, theta: 0 },
+        diameter: settings.wheelDiameterMm / 1000,
+        width: 0,
+      })),
+    },
+    loadSpecification: {},
+  };
+}
