@@ -28,7 +28,7 @@ export function serveSearches(core: Core): void {
   dispatcher.on(Reopen, () => {
     if (planner.closureCount > 0) navigator.trip.replan();
     planner.reopenAll();
-    navigator.trip.detours.count = 0;
+    navigator.trip.detours.forgetAll();
     return Refusal.None;
   });
 
@@ -38,7 +38,7 @@ export function serveSearches(core: Core): void {
     const refusal = core.needMap() || core.needRest();
     if (refusal) return refusal;
     if (start === NO_CELL || goal === NO_CELL) return Refusal.OffMap;
-    navigator.trip.detours.reopenExpired(core.log.nowMs);
+
     planner.cancel();
     planner.clearGoals();
     planner.addGoal(goal);

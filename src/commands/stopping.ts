@@ -40,6 +40,9 @@ export function serveStops(core: Core): void {
     const refusal = core.needNoFault(core.standingFault);
     if (refusal || gate.fault === Fault.None) return refusal;
     core.log.record(EventKind.Cleared, NO_CELL, gate.fault);
+    // A fault from this very tick has not ended them yet.
+    navigator.halt();
+    mission.end(Outcome.Halted);
     gate.clear();
     return Refusal.None;
   });

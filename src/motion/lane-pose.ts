@@ -7,6 +7,9 @@ const SECTOR_EDGE = Math.SQRT2 - 1;
 /** The distance over which the line sensors overrule odometry. */
 const TRUST_LENGTH_MM = 50;
 const SURPRISE_MAX_MM = 10;
+/** The distance over which the drift from unequal wheels is learnt, and the most that is believed: about 10%. */
+const LEARNING_LENGTH_MM = 1_000;
+const DRIFT_MAX_RAD_PER_MM = 0.0007;
 
 /**
  * Where the axle is relative to one cell's centre, seen along the nearest of the eight headings. The skew stays
@@ -24,6 +27,7 @@ export class LanePose {
   readonly #sensorAheadMm: number;
   readonly #lateralGain: number;
   readonly #skewGain: number;
+  #driftRadPerMm = 0;
 
   constructor(sensorAheadMm: number) {
     this.#sensorAheadMm = sensorAheadMm;
@@ -32,12 +36,18 @@ export class LanePose {
     this.#lateralGain = 2 / TRUST_LENGTH_MM - sensorAheadMm * this.#skewGain;
   }
 
+  /** For measuring the wheels, which what has been learnt about them would hide. */
+  unlearn(): void {
+    this.#driftRadPerMm = 0;
+  }
+
   reset(heading: number): void {
     this.heading = heading;
     this.alongMm = this.lateralMm = this.skewRad = 0;
   }
 
   advance(forwardMm: number, turnedRad: number): void {
+    turnedRad += forwardMm * this.#driftRadPerMm;
     const meanSkewRad = this.skewRad + turnedRad * 0.5;
     this.alongMm += forwardMm * (1 - meanSkewRad * meanSkewRad * 0.5);
     this.lateralMm += forwardMm * meanSkewRad;
@@ -53,7 +63,10 @@ export class LanePose {
     else if (surpriseMm < -SURPRISE_MAX_MM) surpriseMm = -SURPRISE_MAX_MM;
     const evidence = surpriseMm * forwardMm;
     this.lateralMm += evidence * this.#lateralGain;
-    this.skewRad += evidence * this.#skewGain;
+    const correctionRad = evidence * this.#skewGain;
+    this.skewRad += correctionRad;
+    const drift = this.#driftRadPerMm + correctionRad * (1 / LEARNING_LENGTH_MM);
+    if (drift < DRIFT_MAX_RAD_PER_MM && drift > -DRIFT_MAX_RAD_PER_MM) this.#driftRadPerMm = drift;
   }
 
   isWithin(radiusMm: number): boolean {

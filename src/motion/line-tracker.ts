@@ -4,6 +4,8 @@ import { type LineBar, LineView } from "./line-bar.js";
 
 /** Longer than a gap in the tape, and short enough that the axle stops before the tape's end. */
 const BLIND_MAX_MM = 40;
+/** Where no line has been seen since setting off there may be none, and then the axle is leaving the tape too. */
+const BLIND_START_MM = 22;
 /** A junction hides the line too, but for longer and harmlessly. */
 const CLUTTER_BLINDNESS = 0.25;
 /** How far a junction still bends the sighted line after it has stopped looking like one. */
@@ -12,7 +14,9 @@ const CLUTTER_FRINGE_MM = 15;
 /** Feeds sightings of the line to the pose, and notices when there have been none for too long. */
 export class LineTracker {
   /** Travel since the line was last seen, where it should have been. */
-  blindMm = 0;
+  #blindMm = 0;
+  /** The part of it that was over bare floor. */
+  gapMm = 0;
   readonly #bar: LineBar;
   readonly #pose: LanePose;
   readonly #drive: Drive;
@@ -25,11 +29,13 @@ export class LineTracker {
   }
 
   get lost(): boolean {
-    return this.blindMm > BLIND_MAX_MM;
+    return this.#blindMm > BLIND_MAX_MM;
   }
 
+  /** For setting off on a new heading. */
   reset(): void {
-    this.blindMm = 0;
+    this.#blindMm = BLIND_MAX_MM - BLIND_START_MM;
+    this.gapMm = 0;
   }
 
   /** One tick along a lane. In a junction the line is only looked for, and odometry steers. */
@@ -38,11 +44,12 @@ export class LineTracker {
     const view = bar.view;
     const forwardMm = this.#drive.forwardMm;
     if (view === LineView.Line) {
-      this.blindMm = 0;
+      this.#blindMm = this.gapMm = 0;
       if (!inJunction) this.#pose.seeLine(bar.offsetMm, forwardMm);
     } else {
       const blind = view === LineView.Nothing || (view === LineView.Crossing && !inJunction);
-      this.blindMm += blind ? forwardMm : forwardMm * CLUTTER_BLINDNESS;
+      if (view === LineView.Nothing) this.gapMm += forwardMm;
+      this.#blindMm += blind ? forwardMm : forwardMm * CLUTTER_BLINDNESS;
     }
   }
 

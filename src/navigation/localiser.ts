@@ -117,6 +117,7 @@ export class Localiser {
 
   lose(fault: Fault): void {
     this.#gate.trip(fault);
+    if (this.known && this.#tagSeen) this.confirmedCell = this.cell;
     this.forget();
   }
 
@@ -212,7 +213,7 @@ export class Localiser {
     const { tracker, pose } = this.#body;
     this.#junction.update(this.#chart.map, this.cell, this.laneMm);
 
-    if (tracker.blindMm > LINE_FLAW_MM && !this.#flawCounted && this.behind !== NO_CELL) {
+    if (tracker.gapMm > LINE_FLAW_MM && !this.#flawCounted && this.behind !== NO_CELL) {
       this.#flawCounted = true;
       this.health.count(this.behind, this.laneHeading);
     }

@@ -58,6 +58,7 @@ export class Manual implements Job {
     const { drive, mover, pose, tracker } = this.#body;
     this.#rollToMm = drive.odometerMm + distanceMm;
     pose.reset(0);
+    pose.unlearn();
     tracker.reset();
     mover.beginRoll();
     this.#move = alongLine ? Move.RollAlongLine : Move.Roll;

@@ -100,13 +100,13 @@ export class Navigator {
     this.localiser.confirmedCell = NO_CELL;
     this.localiser.sighting.forget();
     this.localiser.health.clear();
-    this.trip.detours.count = 0;
+    this.trip.detours.forgetAll();
   }
 
   update(powered: boolean): void {
     const gate = this.#gate;
     this.localiser.update(powered, this.pilot.rolling);
-    if (this.outcome !== Outcome.Running) return;
+    if (this.outcome !== Outcome.Running) return void this.trip.detours.advance(this.#log.nowMs);
     const job = this.job;
     if (job.needsPosition && !this.localiser.known) gate.trip(Fault.Lost);
     if (gate.fault !== Fault.None) return this.#end(Outcome.Halted);

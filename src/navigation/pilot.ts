@@ -12,7 +12,7 @@ const PARKING_RADIUS_MM = 10;
 const TAG_WAIT_S = 0.25;
 const SECOND_LOOKS_MAX = 2;
 /** How far a second look rolls beyond the tag's reach before it turns round. */
-const LOOK_BEYOND_MM = 14;
+const LOOK_BEYOND_MM = 8;
 /** An obstacle must have been gone this long before the vehicle moves again. */
 const OBSTACLE_GONE_S = 0.3;
 
@@ -54,6 +54,7 @@ export class Pilot {
   #secondLooks = 0;
   #tagWaitS = 0;
   #obstacleGoneS = OBSTACLE_GONE_S;
+  #obstacleSeenAtMm = 0;
 
   constructor(body: Body, localiser: Localiser, log: EventLog, route: Steps) {
     this.#body = body;
@@ -68,6 +69,12 @@ export class Pilot {
 
   get standing(): boolean {
     return this.#phase === Phase.Standing && this.#body.drive.still;
+  }
+
+  /** How far ahead the obstacle is, if it was first seen at the limit of the sensor's range. */
+  get obstacleAheadMm(): number {
+    const { settings, drive } = this.#body;
+    return settings.obstacleRangeMm - (drive.odometerMm - this.#obstacleSeenAtMm);
   }
 
   /** The route starts at the localiser's cell, which the vehicle may have yet to reach. */
@@ -102,7 +109,10 @@ export class Pilot {
   /** With `hold` it slows to a stand wherever it is, and waits. */
   update(hold: boolean): void {
     const { senses, drive, mover } = this.#body;
-    this.#obstacleGoneS = senses.obstacle ? 0 : this.#obstacleGoneS + drive.tickS;
+    if (senses.obstacle) {
+      if (this.#obstacleGoneS > 0) this.#obstacleSeenAtMm = drive.odometerMm;
+      this.#obstacleGoneS = 0;
+    } else if (this.#obstacleGoneS < OBSTACLE_GONE_S) this.#obstacleGoneS += drive.tickS;
     switch (this.#phase) {
       case Phase.Rolling:
         return this.#roll(hold || senses.obstacle);

@@ -14,9 +14,11 @@ const OBSTACLES_MAX = 24;
 const DEAD_ENDS_MAX = 2;
 /** Nearer to a centre than this, the vehicle is on the cell and not in a lane. */
 const ON_CELL_MM = 24;
+const STATIONS_PER_TURN = 8;
 
 const enum Phase {
   Stopping,
+  Aiming,
   Planning,
   Driving,
   Charging,
@@ -47,6 +49,7 @@ export class Trip implements Job {
   #cancelled = false;
   #obstacles = 0;
   #deadEnds = 0;
+  #nextStation = 0;
 
   constructor(body: Body, chart: Chart, planner: Planner, localiser: Localiser, pilot: Pilot, log: EventLog) {
     this.#body = body;
@@ -99,7 +102,10 @@ export class Trip implements Job {
     switch (this.#phase) {
       case Phase.Stopping:
         pilot.update(true);
-        if (pilot.standing) this.#plan();
+        if (pilot.standing) this.#prepare();
+        return Outcome.Running;
+      case Phase.Aiming:
+        this.#prepare();
         return Outcome.Running;
       case Phase.Planning:
         return this.#awaitRoute();
@@ -115,22 +121,26 @@ export class Trip implements Job {
     }
   }
 
-  #plan(): void {
+  /** Brings the closures up to date and sets the goals, a little in each turn, and then starts the search. */
+  #prepare(): void {
     const planner = this.#planner;
     const localiser = this.#localiser;
-    const pose = this.#body.pose;
-    this.#pilot.abort();
-    this.detours.reopenExpired(this.#log.nowMs);
-    if (this.#isInLane() && !planner.isOpen(localiser.behind, localiser.laneHeading)) localiser.turnBack();
-
-    planner.cancel();
-    planner.clearGoals();
-    if (this.#leg === Leg.GoalOrCharger && this.#body.battery.low) {
-      this.#log.record(EventKind.BatteryLow, localiser.cell, this.#body.battery.millivolts);
-      this.#leg = Leg.Charger;
+    const { pose, battery } = this.#body;
+    if (this.#phase === Phase.Stopping) {
+      if (this.detours.advance(this.#log.nowMs)) return;
+      this.#pilot.abort();
+      if (this.#isInLane() && !planner.isOpen(localiser.behind, localiser.laneHeading)) localiser.turnBack();
+      if (this.#leg === Leg.GoalOrCharger && battery.low) {
+        this.#log.record(EventKind.BatteryLow, localiser.cell, battery.millivolts);
+        this.#leg = Leg.Charger;
+      }
+      planner.cancel();
+      planner.clearGoals();
+      this.#nextStation = 0;
+      this.#phase = Phase.Aiming;
     }
-    if (this.#leg === Leg.Charger) this.#aimAtChargers();
-    else planner.addGoal(this.#goal);
+    if (this.#leg !== Leg.Charger) planner.addGoal(this.#goal);
+    else if (!this.#aimAtChargers()) return;
     const heading = pose.isWithin(ON_CELL_MM) ? pose.heading : pose.headingToCentre();
     this.#chart.search(localiser.cell, heading, this.#leg === Leg.Charger ? NO_DIRECTION : this.#facing);
     this.#phase = Phase.Planning;
@@ -143,11 +153,14 @@ export class Trip implements Job {
     return outbound && !this.#body.pose.isWithin(ON_CELL_MM);
   }
 
-  #aimAtChargers(): void {
+  /** Returns true once every station has been looked at. */
+  #aimAtChargers(): boolean {
     const map = this.#chart.map;
-    for (let station = 0; station < map.stationCount; station++) {
-      if (map.isCharger(station)) this.#planner.addGoal(map.stationCell(station));
+    const end = Math.min(this.#nextStation + STATIONS_PER_TURN, map.stationCount);
+    for (; this.#nextStation < end; this.#nextStation++) {
+      if (map.isCharger(this.#nextStation)) this.#planner.addGoal(map.stationCell(this.#nextStation));
     }
+    return end === map.stationCount;
   }
 
   #facingOfCharger(cell: number): number {
@@ -193,10 +206,15 @@ export class Trip implements Job {
     return Outcome.Running;
   }
 
+  /** The sensor looks far enough ahead that what it sees may well stand in the lane after this one. */
   #closeBlockedLane(): void {
-    const localiser = this.#localiser;
-    const cell = this.#isInLane() ? localiser.behind : localiser.cell;
-    const heading = this.#body.pose.heading;
-    if (this.detours.close(cell, heading, this.#log.nowMs)) this.#log.record(EventKind.LaneClosed, cell, heading);
+    const { cell, behind } = this.#localiser;
+    const { heading, alongMm } = this.#body.pose;
+    const inLane = this.#isInLane();
+    const beyond = !inLane || alongMm + this.#pilot.obstacleAheadMm > 0;
+    if (beyond) this.detours.closeWithFlanks(cell, heading);
+    if (inLane && beyond) this.detours.close(behind, heading);
+    if (!beyond) this.detours.closeWithFlanks(behind, heading);
+    this.#log.record(EventKind.LaneClosed, inLane ? behind : cell, heading);
   }
 }

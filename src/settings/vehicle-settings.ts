@@ -36,6 +36,7 @@ export const VEHICLE_SETTINGS = Object.freeze({
 
   obstacleWaitMs: integer(50, 3000, "ms", [0, 600_000], "Wait at an obstacle before turning back"),
   laneClosedMs: integer(51, 60_000, "ms", [1000, 3_600_000], "How long a lane stays closed after an obstacle"),
+  obstacleRangeMm: real(52, 240, "mm", [50, 2000], "Distance from the axle at which the obstacle sensor trips"),
 });
 
 export type VehicleSettings = SettingsOf<typeof VEHICLE_SETTINGS>;

@@ -81,6 +81,7 @@ describe("a checked line", () => {
       world.stepFor(30);
       type(checked(1, "hello"));
     }
+    world.stepFor(100);
     expect(status().job).toBe("0");
   });
 

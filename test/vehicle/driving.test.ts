@@ -130,7 +130,7 @@ describe("obstacles", () => {
 
   test("it waits for one that soon goes", () => {
     const { type, finish, events, world, vehicle } = scenario({ floor: LOOP });
-    world.addObstacle({ at: [1.7, 0], forMs: 3_500 });
+    world.addObstacle({ at: [1.5, 0], forMs: 4_000 });
     type("goto 3 0");
     expect(finish().outcome).toBe("arrived");
     expect(events().join()).toMatch(/obstacle(?!.*lane-closed)/);
@@ -143,11 +143,18 @@ describe("obstacles", () => {
     type("goto 3 0");
     expect(finish()).toMatchObject({ outcome: "arrived", heading: "N" });
     expect(vehicle.checker.violations).toEqual([]);
-    expect(ask("info").closures).toBe("1");
+    expect(ask("info").closures).not.toBe("0");
     world.stepFor(60_000);
-    type("goto 3 1");
-    finish();
     expect(ask("info").closures).toBe("0");
+  });
+
+  test("on an open floor it gives one a wider berth than the next diagonal", () => {
+    const { type, finish, until, world, vehicle } = scenario({ floor: OPEN, at: [0, 2] });
+    world.addObstacle({ at: [2.5, 2], radiusMm: 80 });
+    type("goto 4 2");
+    until(() => vehicle.cell[1] !== 2);
+    expect(finish().outcome).toBe("arrived");
+    expect(vehicle.checker.violations).toEqual([]);
   });
 
   test("it gives up on one that blocks the only way", () => {

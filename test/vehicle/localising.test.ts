@@ -1,4 +1,4 @@
-import { scenario, tagId } from "../support/scenario.js";
+import { floor, scenario, tagId } from "../support/scenario.js";
 
 const TEN = "ABCDEFGHIJ";
 
@@ -145,12 +145,19 @@ describe("the tape", () => {
 
   test.each([60, 150, 300])("that breaks off for %i mm stops the vehicle before the axle leaves it", (gapMm) => {
     const { type, ask, finish, world, vehicle } = scenario({ floor: "AB.." });
-    world.floor.cutTape([1, 0], "E", gapMm);
+    world.floor.cutTape([1.2, 0], "E", gapMm);
     type("goto 3 0");
     expect(finish()).toMatchObject({ fault: "line-lost", x: "1" });
     expect(vehicle.checker.violations).toEqual([]);
     expect(ask("sensors")).toMatchObject({ tagLow: tagId("B"), levels: expect.any(String) });
   });
+});
+
+test("a lane that was never laid is not driven into", () => {
+  const { type, finish, vehicle } = scenario({ floor: ".#/##", stored: floor("../..") });
+  type("goto 1 1");
+  expect(finish().fault).toBe("line-lost");
+  expect(vehicle.checker.violations).toEqual([]);
 });
 
 describe("being carried", () => {

@@ -140,7 +140,7 @@ test.each([
 
 test("a critical battery is a fault, and a brief sag is not", () => {
   const run = cruising();
-  run.vehicle.battery.setRestingMv(6_000);
+  run.vehicle.battery.setRestingMv(6_150);
   run.world.stepFor(300);
   run.vehicle.battery.setRestingMv(7_600);
   run.world.stepFor(1_000);

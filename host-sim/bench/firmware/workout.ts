@@ -97,6 +97,14 @@ export async function recordWorkout(map: FloorMap, { searchMs = Infinity } = {})
     await client.send(Extend, { from: 1, allowed: 1, steps: "04".repeat(STEPS_PER_LINE / 2) });
     await run(client.send(Extend, { from: 1, allowed: 2, steps: "0" }).then(() => client.status()));
 
+    recorder.phase = "choosing among 64 chargers";
+    vehicle.battery.setRestingMv(6_700);
+    await sleep(world.clock, 2_500);
+    await startTrip(client, { at: [0, 0] }, false);
+    while ((await client.status()).state !== "charging") await sleep(world.clock, 100);
+    await client.send(Cancel);
+    await sleep(world.clock, 100);
+
     recorder.phase = "other commands";
     await run(client.send(Roll, { mm: 30, alongLine: 1 }));
     await run(client.send(Spin, { leftDeg: 2 }));
