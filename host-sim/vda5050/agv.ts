@@ -186,6 +186,7 @@ export class Agv implements Controls {
     this.#forgetLastNodeIfMoved();
     const interruption = orders.active ? driver.interruption : undefined;
     const asked = this.#cancelling && driver.status.outcome === "cancelled" && driver.stand && !driver.manual;
+    if (interruption && driver.displaced) this.setLastNode("");
     if (interruption && !asked) this.#abort(interruption);
     orders.passNodes(driver);
     if (this.#cancelling && !driver.running) {

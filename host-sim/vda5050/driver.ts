@@ -117,6 +117,11 @@ export class Driver {
     return this.#job !== undefined && this.status.outcome === "arrived";
   }
 
+  /** It has been located somewhere other than where it parked. */
+  get displaced(): boolean {
+    return this.parked && this.#confirmedCell !== this.#endCell;
+  }
+
   /** Why the course cannot be driven on, if it cannot. */
   get interruption(): string | undefined {
     const { status } = this;
@@ -124,7 +129,7 @@ export class Driver {
     if (!this.stand) return "the vehicle lost its position";
     if (this.manual) return "another command gave the vehicle a job";
     const failure = this.#job && failureOf(status, this.#job.number);
-    return failure ?? (this.parked && this.#confirmedCell !== this.#endCell ? "the vehicle was moved" : undefined);
+    return failure ?? (this.displaced ? "the vehicle was moved" : undefined);
   }
 
   get #confirmedCell(): number {
