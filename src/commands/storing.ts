@@ -19,7 +19,7 @@ export function serveStorage(core: Core): void {
     if (refusal) return refusal;
     if (args.offset !== store.writtenBytes || args.offset + args.data > store.pendingBytes) return Refusal.OutOfOrder;
     store.append(dispatcher.payload.bytes, args.data);
-    chart.receive(store);
+    chart.busy = true;
     return Refusal.None;
   });
 
@@ -35,7 +35,7 @@ export function serveStorage(core: Core): void {
     // Settings that are stored alone carry the number on, or the last batch would stop counting.
     const batch = together ? storage.settings.batch + 1 : item === Item.Settings ? storage.settings.batch : 0;
     stores[item].begin(args.bytes, args.checksum, item === Item.Index ? storage.map.checksum : 0, batch);
-    chart.receive(stores[item]);
+    chart.expect(stores[item]);
     return Refusal.None;
   });
 
@@ -44,8 +44,8 @@ export function serveStorage(core: Core): void {
     const refusal = core.needRest();
     if (refusal) return refusal;
     if (store.writtenBytes !== store.pendingBytes) return Refusal.OutOfOrder;
-    if (chart.staged === Verdict.Invalid) return store.pendingIsWhole ? Refusal.BadMap : Refusal.BadChecksum;
-    reply.done = +(chart.staged === Verdict.Valid);
+    if (chart.intake.verdict === Verdict.Invalid) return store.pendingIsWhole ? Refusal.BadMap : Refusal.BadChecksum;
+    reply.done = +(chart.intake.verdict === Verdict.Valid);
     if (reply.done === 0) return Refusal.None;
 
     if (together && item !== Item.Settings) {

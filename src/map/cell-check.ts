@@ -37,6 +37,12 @@ export class CellCheck {
     this.sound = true;
   }
 
+  /** How many cells must be there to check the current row: up to the end of the next, or of its like a floor up. */
+  get cellsNeeded(): number {
+    const { width, height, depth } = this.#grid;
+    return Math.min(this.#row + 1 + (depth > 1 ? height : 1), height * depth) * width;
+  }
+
   /** Goes on along the current row, and returns the credit that is left. */
   advance(credit: number): number {
     const { cells, width, height, depth, moves, corners } = this.#grid;

@@ -97,12 +97,16 @@ export class MapImage implements Grid {
     this.#verdict = Verdict.Invalid;
   }
 
-  /** Checks some more of the image. A unit of `work` is about 11,000 instructions, and a call adds two or three. */
-  verify(work: number): Verdict {
+  /**
+   * Checks some more of the image, keeping within the bytes present if it is still arriving. A unit of `work` is
+   * about 10,000 instructions: three plain cells.
+   */
+  verify(work: number, presentBytes: number = MAP_IMAGE_BYTES_MAX): Verdict {
     const cellCheck = this.#cellCheck;
     let credit = work * CREDIT_PER_UNIT;
     while (this.#verdict === Verdict.Pending && credit > 0) {
       let isSound: boolean;
+      if (presentBytes < (cellCheck.done ? this.hostDetailsStart : 2 * (Header.Words + cellCheck.cellsNeeded))) break;
       if (!cellCheck.done) {
         credit = cellCheck.advance(credit);
         isSound = cellCheck.sound;

@@ -1,13 +1,11 @@
 import { NO_CELL } from "../map/grid.js";
-import { MapImage, Verdict } from "../map/image.js";
-import { exceededLimit, PlannerLimit } from "../planning/capacity.js";
+import { MapImage } from "../map/image.js";
+
 import { type Planner, SearchStatus } from "../planning/planner.js";
 import { RouteIndex } from "../planning/route-index.js";
 import type { Storage } from "../storage/storage.js";
-import { type Store, StoreState } from "../storage/store.js";
-
-/** What one unit of work, about 10,000 instructions, can checksum. */
-const BYTES_PER_WORK = 5;
+import { BYTES_PER_WORK, type Store, StoreState } from "../storage/store.js";
+import { Intake } from "./intake.js";
 
 /** Keeps the planner on the stored map and index, read in place from flash, and shares out the spare time of a tick. */
 export class Chart {
@@ -16,8 +14,7 @@ export class Chart {
   indexed = false;
   /** False only when `advance` has nothing to do. */
   busy = true;
-  /** Whether the item being stored may be committed. */
-  staged = Verdict.Invalid;
+  readonly intake = new Intake();
   /** Where the last search started, and in how many ticks it was given work. */
   searchStart = NO_CELL;
   searchSlices = 0;
@@ -26,13 +23,11 @@ export class Chart {
   readonly #planner: Planner;
   readonly #maps: readonly MapImage[];
   readonly #indexes: readonly RouteIndex[];
-  #incoming: Store;
-  #stagedOpen = false;
 
   constructor(storage: Storage, planner: Planner) {
     this.#storage = storage;
     this.#planner = planner;
-    this.#incoming = storage.map;
+
     this.#maps = [0, 1].map((slot) => new MapImage(storage.contents, storage.map.offsetOf(slot)));
     this.#indexes = [0, 1].map((slot) => new RouteIndex(storage.contents, storage.index.offsetOf(slot)));
     this.map = this.#maps[storage.map.slot];
@@ -55,18 +50,15 @@ export class Chart {
     this.#planner.begin(start, heading, finalHeading);
   }
 
-  /** Notes that more of a new version has been written to a store, for `advance` to check. */
-  receive(store: Store): void {
-    this.#incoming = store;
-    this.#stagedOpen = false;
-    this.staged = Verdict.Pending;
+  /** Starts to check the new version that a store has begun to take. */
+  expect(store: Store): void {
+    this.intake.begin(store, store === this.#storage.map ? this.#maps[1 - store.slot] : undefined);
     this.busy = true;
   }
 
   /** Goes on with the search, or else with whichever check is outstanding. */
   advance(work: number): void {
     const { map, index } = this.#storage;
-    const incoming = this.#incoming;
     if (work <= 0) return;
     if (this.#planner.status === SearchStatus.Searching) {
       this.searchSlices++;
@@ -74,27 +66,12 @@ export class Chart {
     } else if (this.loading) {
       map.check(work * BYTES_PER_WORK);
       if (map.state === StoreState.Ready) this.adoptMap();
-    } else if (incoming.readBackBytes < incoming.writtenBytes) {
-      incoming.readBack(work * BYTES_PER_WORK);
-    } else if (this.staged === Verdict.Pending && incoming.writtenBytes === incoming.pendingBytes) {
-      this.staged = !incoming.pendingIsWhole
-        ? Verdict.Invalid
-        : incoming === map
-          ? this.#verifyMap(work)
-          : Verdict.Valid;
-    } else if (index.state === StoreState.Checking) {
+    } else if (!this.intake.advance(work)) {
+      this.busy = index.state === StoreState.Checking;
+      if (!this.busy) return;
       index.check(work * BYTES_PER_WORK);
       this.adoptIndex();
-    } else this.busy = false;
-  }
-
-  #verifyMap(work: number): Verdict {
-    const store = this.#storage.map;
-    const map = this.#maps[1 - store.slot];
-    if (store.pendingBytes === 0) return Verdict.Valid;
-    if (this.#stagedOpen) return map.verify(work);
-    this.#stagedOpen = map.open(store.pendingBytes) && exceededLimit(map) === PlannerLimit.None;
-    return this.#stagedOpen ? Verdict.Pending : Verdict.Invalid;
+    }
   }
 
   adoptMap(): void {

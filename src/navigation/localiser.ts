@@ -132,17 +132,19 @@ export class Localiser {
     } else if (rolling && this.#body.followsLine) this.#watchLine();
   }
 
+  missTag(): void {
+    this.#tagsMissedInARow++;
+    this.health.count(this.cell, TAG_FLAW);
+    this.#log.record(EventKind.TagMissed, this.cell);
+    this.#body.senses.tagReaderSuspect = true;
+  }
+
   /** Weighs the evidence for `cell`, on stopping at it or leaving it. */
   judge(): void {
     const { cell } = this;
     const log = this.#log;
     this.#junction.finish(this.#chart.map, cell);
-    if (this.awaitsTag) {
-      this.#tagsMissedInARow++;
-      this.health.count(cell, TAG_FLAW);
-      log.record(EventKind.TagMissed, cell);
-      this.#body.senses.tagReaderSuspect = true;
-    }
+    if (this.awaitsTag) this.missTag();
     if (this.#body.followsLine && !this.#junction.seen && !this.#markWaived) log.record(EventKind.CrossingMissed, cell);
     const reached = this.hasEvidence;
     this.#guessesInARow = reached ? 0 : this.#guessesInARow + 1;

@@ -184,7 +184,7 @@ export class Pilot {
         return;
       }
       if (needsTag) {
-        this.#log.record(EventKind.TagMissed, localiser.cell);
+        localiser.missTag();
         return localiser.lose(Fault.Lost);
       }
     }

@@ -3,6 +3,8 @@ import { FLASH_BLOCK_BYTES } from "../base/limits.js";
 import type { Flash } from "../base/ports.js";
 
 export const HEADER_BYTES = 32;
+/** What one unit of work, about 10,000 instructions, can checksum. */
+export const BYTES_PER_WORK = 5;
 
 /** "AGV" and the version of this header. */
 const MAGIC = 0x01564741;

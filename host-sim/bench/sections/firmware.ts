@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MAP_CELLS_MAX } from "../../../src/base/limits.js";
 import { Info } from "../../../src/protocol/messages.js";
@@ -19,8 +20,9 @@ const DRIVING_MEAN_MAX = 200_000;
 const WORST_TICK_MAX = 800_000;
 const HEAP_BYTES_MAX = 160 * 1_024;
 const BUFFER_BYTES_MAX = 110 * 1_024;
-/** The manifest's stack, in slots of 16 bytes. */
-const STACK_BYTES = 384 * 16;
+const ROOT = join(__dirname, "../../../..");
+const SLOT_BYTES = 16;
+const STACK_BYTES = JSON.parse(readFileSync(join(ROOT, "manifest.json"), "utf8")).creation.stack * SLOT_BYTES;
 const TAG_COUNT = 1_000;
 
 const thousands = (count: number): string => `${Math.round(count / 1000)} k`;
@@ -28,7 +30,7 @@ const meanOf = (values: number[]): number => values.reduce((sum, value) => sum +
 
 async function measureTicks(report: Report): Promise<void> {
   const tape = await recordWorkout(workoutMap(Math.sqrt(MAP_CELLS_MAX), TAG_COUNT));
-  const xs = await startXs32(bundleForXs(join(__dirname, "../../../../host-sim/bench/guests/firmware.ts")));
+  const xs = await startXs32(bundleForXs(join(ROOT, "host-sim/bench/guests/firmware.ts")));
   const json = await xs.call("replay", JSON.stringify({ tape, counted: true })).finally(() => xs.close());
   const { instructions, allocatedBytes, heapBytes } = JSON.parse(json) as Replay;
 
