@@ -66,7 +66,7 @@ export async function remoteBroker(
 }
 
 async function readPassword(path: string): Promise<string> {
-  const password = (await readText(path, SECRET_BYTES_MAX)).replace(/[\r\n]+$/, "");
+  const password = (await readText(path, SECRET_BYTES_MAX)).replace(/[\r\n]\s*$/, "");
   if (password === "" || /[\r\n]/.test(password))
     throw new InputError(`${path}: it must hold the password, on one line`);
   return password;

@@ -1,5 +1,5 @@
 /** The board's side of an order: gives it steps and turns, supervises them, and says how far it has got. */
-import { DEFAULT_SETTINGS, SETTINGS, type Settings } from "../../hal/wiring.js";
+import type { Settings } from "../../hal/wiring.js";
 import { HEADING_NAMES } from "../../src/map/directions.js";
 import type { Command } from "../../src/protocol/command.js";
 import {
@@ -15,7 +15,6 @@ import {
   STEPS_PER_LINE,
   Watch,
 } from "../../src/protocol/messages.js";
-import { decodeSettings } from "../../src/settings/stored.js";
 import { type Client, POLL_MS, type VehicleStatus } from "../client/client.js";
 import type { ArgsOf, ReplyOf } from "../client/codec.js";
 import { describeItem, fetchItem } from "../client/items.js";
@@ -23,6 +22,7 @@ import { failureOf } from "../client/trips.js";
 import { JobError } from "../errors.js";
 import { decodeImage } from "../maps/image.js";
 import { cellOf, pointOf } from "../maps/places.js";
+import { readSettings } from "../setup/board-settings.js";
 import { Layout, type LayoutOptions, type Stand } from "./layout.js";
 
 const MOVING_STATES: readonly VehicleStatus["state"][] = ["planning", "driving", "finding", "jogging"];
@@ -33,15 +33,6 @@ export interface Traits {
   readonly mapChecksum: number;
   readonly settings: Settings;
   readonly cruiseMmPerS: number;
-}
-
-async function readSettings(client: Client): Promise<Settings> {
-  const stored = await fetchItem(client, "settings");
-  try {
-    return stored ? decodeSettings(SETTINGS, stored) : DEFAULT_SETTINGS;
-  } catch (error) {
-    throw new JobError(`${client.channel.name}: ${(error as Error).message}; store sound ones with agv config push`);
-  }
 }
 
 async function readTraits(client: Client, options: LayoutOptions, known?: Traits): Promise<Traits> {
