@@ -78,7 +78,11 @@ function bareVehicle(incoming: number[], onLine: (line: string) => void) {
   });
 }
 
-test("a million generated lines make nothing throw, and every reply is whole", () => {
+/** `npm run fuzz` makes it a million. */
+const LINES = Number(process.env.FUZZ_RUNS ?? 60_000);
+const LINES_PER_BOOT = 2_000;
+
+test("generated lines make nothing throw, and every reply is whole", () => {
   const trip = Gate.prototype.trip;
   let exceptions = 0;
   Gate.prototype.trip = function (fault) {
@@ -91,15 +95,15 @@ test("a million generated lines make nothing throw, and every reply is whole", (
     if (reply === undefined || !/^[ -~]+\r?\n$/.test(line)) replies.broken.push(line);
     else replies[reply.startsWith("err") ? "err" : "ok"]++;
   };
-  for (let boot = 0; boot < 500; boot++) {
+  for (let boot = 0; boot < LINES / LINES_PER_BOOT; boot++) {
     const incoming: number[] = [];
     const vehicle = bareVehicle(incoming, onLine);
-    for (let count = 0, nowMs = 0; count < 2_000; count++) {
+    for (let count = 0, nowMs = 0; count < LINES_PER_BOOT; count++) {
       incoming.push(...Buffer.from(count === 0 ? frame(0, "hello") : lineFor(count & 0xff), "latin1"));
       for (let ticks = 2; ticks > 0 || incoming.length > 0; ticks--) vehicle.tick((nowMs += 10));
     }
   }
   Gate.prototype.trip = trip;
   expect({ exceptions, broken: replies.broken.slice(0, 3) }).toEqual({ exceptions: 0, broken: [] });
-  expect(Math.min(replies.ok, replies.err)).toBeGreaterThan(100_000);
-}, 180_000);
+  expect(Math.min(replies.ok, replies.err)).toBeGreaterThan(LINES / 10);
+}, 600_000);

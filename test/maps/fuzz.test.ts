@@ -1,4 +1,4 @@
-/** Damages good inputs at random. `npm run fuzz:maps` runs a million. */
+/** Damages good inputs at random. `npm run fuzz` runs a million. */
 import fc from "fast-check";
 import { InputError } from "../../host-sim/errors.js";
 import type { FloorMap } from "../../host-sim/maps/floor-map.js";
