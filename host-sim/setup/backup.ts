@@ -7,7 +7,7 @@ import { checksumOf, fetchItem, type OnProgress, storeItem } from "../client/ite
 import { uploadIndex } from "../client/upload.js";
 import { AgvError, InputError } from "../errors.js";
 import { decodeImage } from "../maps/image.js";
-import { fail, quote } from "../maps/reading.js";
+import { fail } from "../maps/reading.js";
 import {
   CALIBRATION_KEYS,
   CORRECTION_KEYS,
@@ -62,8 +62,9 @@ export function parseBackup(text: string, name: string): Backup {
   }
   const version: unknown =
     file[VERSION_KEY] ?? fail({ name }, "this is not a backup; give a file that agv backup wrote");
+  if (typeof version !== "number") fail({ name }, `its version is damaged or was edited; use another copy`);
   if (version !== BACKUP_VERSION) {
-    fail({ name }, `this is version ${quote(JSON.stringify(version))} and agv reads ${BACKUP_VERSION}; update agv`);
+    fail({ name }, `this is version ${version} and agv reads ${BACKUP_VERSION}; update agv`);
   }
   const [settings, map, mission] = ITEMS.map((item) => {
     const bytes = bytesOf(file[item]?.base64);
@@ -101,6 +102,7 @@ export async function restoreBackup(
 ): Promise<void> {
   checkBackup(backup);
   const settings = keepCalibration ? await withOwnCalibration(client, backup.settings) : backup.settings;
+  const { fault } = await client.status();
   let outcome = "The board still has its old settings, map and mission";
   try {
     await storeItem(client, "map", backup.map, onProgress, true);
@@ -108,7 +110,7 @@ export async function restoreBackup(
     outcome = "The board has either all of its old state or all of the backup; restore again";
     await storeItem(client, "settings", settings, onProgress, true);
     outcome = "The backup is stored; restore again to finish";
-    await restartBoard(client);
+    await restartBoard(client, fault);
     if (backup.map.length > 0) await uploadIndex(client, decodeImage(backup.map), onProgress);
   } catch (error) {
     if (error instanceof AgvError) error.message += `. ${outcome}`;

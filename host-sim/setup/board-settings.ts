@@ -3,6 +3,7 @@ import { checkSettings } from "../../hal/check-settings.js";
 import { PRESETS } from "../../hal/presets.js";
 import { DEFAULT_SETTINGS, SETTINGS, type Settings, WIRING_SETTINGS } from "../../hal/wiring.js";
 import { Restart } from "../../src/protocol/messages.js";
+import type { FaultName } from "../../src/safety/faults.js";
 import { decodeSettings, encodeSettings } from "../../src/settings/stored.js";
 import type { Client } from "../client/client.js";
 import { describeItem, fetchItem, holdsItem, storeItem } from "../client/items.js";
@@ -98,6 +99,7 @@ export function requireSound(settings: Settings, source?: string): void {
 
 /** Checks the edited settings as a whole, stores them and restarts the board. What is not named keeps its value. */
 export async function changeSettings(client: Client, edit: SettingsEdit, source?: string): Promise<SettingChange[]> {
+  const { fault } = await client.status();
   const stored = await storedSettings(client);
   // Filling in pins that nobody chose could drive an output into a sensor.
   const namesEveryPin = edit.preset !== undefined || SETTING_KEYS.every((key) => edit.values?.[key] !== undefined);
@@ -109,21 +111,21 @@ export async function changeSettings(client: Client, edit: SettingsEdit, source?
   const bytes = encodeSettings(SETTINGS, after);
   if (!(await holdsItem(client, "settings", bytes))) await storeItem(client, "settings", bytes);
   // Even with nothing new to store, since an earlier change may have been cut off before its restart.
-  await restartBoard(client);
+  await restartBoard(client, fault);
   return changesBetween(before, after);
 }
 
 /**
- * Puts the stored settings into effect and greets the new boot. The vehicle forgets where it is. If it had been told to
- * stop, it is told again, so that a job which restarts it cannot drive on.
+ * Puts the stored settings into effect and greets the new boot. The vehicle forgets where it is. A restart would also
+ * clear its fault and let a job drive on, so it is halted again after a stop, or any fault but the one that is known.
  */
-export async function restartBoard(client: Client): Promise<void> {
+export async function restartBoard(client: Client, knownFault: FaultName = "none"): Promise<void> {
   const { clock, channel } = client;
-  let stopped = (await client.status()).fault === "stop";
+  let { fault } = await client.status();
   try {
     await client.send(Restart);
     for (const endMs = clock.nowMs() + RESTART_TIMEOUT_MS; clock.nowMs() < endMs;) {
-      stopped = (await client.status()).fault === "stop";
+      ({ fault } = await client.status());
     }
     throw new JobError(`${channel.name}: the board did not restart; press its EN button`);
   } catch (error) {
@@ -134,9 +136,9 @@ export async function restartBoard(client: Client): Promise<void> {
   const greeting = await client.greet().catch(() => undefined);
   if (greeting === undefined || greeting.bootId === earlierBootId) {
     const advice = "reset it, and if the radio's settings changed, use the new --baud or USB";
-    throw new LinkError(`${channel.name}: the settings are stored, but the board was not heard to restart; ${advice}`);
+    throw new LinkError(`${channel.name}: the board was not heard after its restart; ${advice}`);
   }
-  if (stopped) await client.halt();
+  if (fault === "stop" || (fault !== "none" && fault !== knownFault)) await client.halt();
   if ((await client.status()).fault === "settings") {
     throw new JobError(
       `${channel.name}: the board cannot use these settings and is in safe mode; update it with agv flash`,

@@ -45,11 +45,11 @@ export interface SelfTestOptions {
 
 /** Longer than the driver takes to give up on a reader. */
 const READER_WATCH_MS = 1_500;
-const ROCK_MM = 12;
+const ROCK_MM = 10;
 const SHOW_MM = 30;
 const SWEEP_STEP_MM = 4;
 /** How far the vehicle steps off the tape, and so the furthest that it might roll backwards. */
-const SIDESTEP_MM = 10;
+const SIDESTEP_MM = 8;
 
 const MISTAKES: Readonly<Record<CorrectionKey, readonly [part: string, mistake: string, cure: string]>> = {
   motorsSwapped: ["motors", "each drives the other's wheel", "exchange their connectors"],

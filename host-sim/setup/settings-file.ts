@@ -113,7 +113,7 @@ export function parseSettingsFile(text: string, name: string): SettingsEdit {
 /** Every scalar is read as text, so that the setting's declaration alone decides what it means. */
 function entriesOf(text: string, name: string): { key: string; value: string; spot: Spot }[] {
   const lineCounter = new LineCounter();
-  const { contents, errors } = parseDocument(text.replace(/\r\n?/g, "\n"), {
+  const { contents, errors } = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " "), {
     schema: "failsafe",
     uniqueKeys: false,
     prettyErrors: false,

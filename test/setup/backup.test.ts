@@ -134,7 +134,7 @@ test("version 1 opens", () => {
 test.each([
   [writeBackup(NEW).slice(0, -40), /^b\.json: this is not JSON, or it is cut short/],
   ["null", /this is not a backup/],
-  [writeBackup(NEW).replace('"agv-backup": 1', '"agv-backup": 2'), /version "2" and agv reads 1/],
+  [writeBackup(NEW).replace('"agv-backup": 1', '"agv-backup": 2'), /version 2 and agv reads 1/],
   [writeBackup({ ...NEW, settings: encodeSettings(SETTINGS, settingsWith({ linePin1: 6 })) }), /linePin1 is GPIO6/],
   [writeBackup({ ...NEW, mission: new Uint8Array(7) }), /mission is in a format/],
   [writeBackup({ ...NEW, map: NEW.map.slice(0, 20) }), /map/],

@@ -54,22 +54,16 @@ test.each([
   expect(vehicle.checker.violations).toEqual([]);
 });
 
-test("a stop that comes just before its restart still ends the calibration", async () => {
-  const { host, vehicle, world } = scenario({ floor: workshop(), ...START });
-  const stopped = host((client) => {
-    const stopOnceStored = () => {
-      if (
-        vehicle.board.flash
-          .save()
-          .subarray(0, 8192)
-          .some((byte) => byte !== 0xff)
-      )
-        vehicle.connect().write(Buffer.from("\n!\n"));
-      else world.clock.after(200, stopOnceStored);
-    };
-    stopOnceStored();
-    return calibrate(client, { cellMm: 400 });
-  });
-  await expect(stopped).rejects.toThrow(/halted \(stop\)/);
+test.each(["stop", "e-stop"])("its restart does not undo a brief %s that comes just before", async (cause) => {
+  const { host, vehicle, world, write } = scenario({ floor: workshop(), ...START });
+  const stopOnceStoring = () => {
+    const settingsSlots = vehicle.board.flash.save().subarray(0, 8192);
+    if (settingsSlots.every((byte) => byte === 0xff)) return void world.clock.after(200, stopOnceStoring);
+    if (cause === "stop") write("\n!\n");
+    vehicle.sensors.emergencyStop = cause === "e-stop";
+    world.clock.after(60, () => (vehicle.sensors.emergencyStop = false));
+  };
+  stopOnceStoring();
+  await expect(host((client) => calibrate(client, { cellMm: 400 }))).rejects.toThrow(/halted \(stop\)/);
   expect(vehicle.errorMm([0, 1])).toBeLessThan(3);
 });

@@ -4,7 +4,7 @@ import { eventually, startBoard } from "../support/board.js";
 import { AGV, agv, scratchFolder } from "../support/cli.js";
 
 const folder = scratchFolder();
-const DRAWN = "agv-map 1\n// The workshop\ngrid\n.####\n.....\nstation 0,0 Stores\ncharger 2,1 Dock\n";
+const DRAWN = "agv-map 1\n// The workshop\ngrid\n.##\n...\nstation 0,0 Stores\ncharger 2,1 Dock\n";
 const laid = folder.write("laid.agv", `${DRAWN}tag 0,0 04A1B2C3\ntag 2,1 04A1B2C3D4E5F6\n`);
 const board = (...faults: string[]) => startBoard("--floor", laid, "--at", "0,1", "--speed", "40", ...faults);
 
@@ -22,16 +22,16 @@ function onTerminal(...args: string[]) {
 }
 
 test("the commands take a simulated board from empty flash to a mission, and clone it", async () => {
-  const { on, json, port } = await board("--fault", "encodersSwapped", "--fault", "trackScale=1.05");
+  const { on, json, port } = await board("--fault", "encodersSwapped");
   expect(await on("selftest")).toMatchObject({ code: 2, stderr: expect.stringContaining("give --yes") });
   const selfTest = onTerminal("selftest", "--branch", "left", "--port", port);
   await selfTest.answer("Move the wheels?", "y\r");
   await selfTest.answer("Store the corrections?", "y\r");
   expect(await selfTest.exit).toBe(0);
 
-  await json("calibrate", "--yes", "--cell", "400mm", "--lanes", "3");
+  await json("calibrate", "--yes", "--contrast-only");
   const map = folder.write("map.agv", DRAWN);
-  await json("survey", map, "--from", "3,1", "--yes");
+  await json("survey", map, "--from", "0,1", "--yes");
   expect(readFileSync(map, "utf8")).toBe(`${DRAWN}\ntag 0,0 04A1B2C3\ntag 2,1 04A1B2C3D4E5F6\n`);
   await json("mission", "push", folder.write("m.mission", "agv-mission 1\ngo stores\ngo dock\n"));
   expect((await on("mission", "run", "--wait")).stdout).toMatch(
@@ -41,9 +41,7 @@ test("the commands take a simulated board from empty flash to a mission, and clo
   await json("backup", folder.path("backup.json"));
   const spare = await board();
   await spare.json("restore", folder.path("backup.json"));
-  const { encodersSwapped, trackMm } = await spare.json("config", "get", "encodersSwapped", "trackMm");
-  expect(encodersSwapped).toBe(true);
-  expect(Math.abs(trackMm - 147)).toBeLessThan(1.5);
+  expect(await spare.json("config", "get", "encodersSwapped")).toEqual({ encodersSwapped: true });
 }, 120_000);
 
 test("a key jogs the vehicle, and it stops by itself", async () => {

@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import fc from "fast-check";
 import { PRESETS } from "../../hal/presets.js";
 import { uploadMap } from "../../host-sim/client/upload.js";
 import { InputError } from "../../host-sim/errors.js";
+import { loadMap } from "../../host-sim/maps/load.js";
 import { parseMap } from "../../host-sim/maps/parse.js";
+import { readText } from "../../host-sim/maps/read-file.js";
 import { checkMission, pullMission, pushMission, runMission } from "../../host-sim/setup/board-mission.js";
 import { parseMissionFile, writeMissionFile } from "../../host-sim/setup/mission-file.js";
 import { decodeMission, encodeMission } from "../../host-sim/setup/mission.js";
@@ -70,6 +73,12 @@ test("any text gives a one-line error, or steps that survive being stored and wr
     expect(decodeMission(encodeMission(parseMissionFile(writeMissionFile(steps), "m")))).toEqual(steps);
   });
   fc.assert(survives, { seed: 1, numRuns: 2_000 });
+});
+
+test("the example runs on its floor", async () => {
+  const examples = join(__dirname, "../../examples");
+  const steps = parseMissionFile(await readText(join(examples, "missions/delivery.mission")), "delivery.mission");
+  expect(checkMission(steps, await loadMap(join(examples, "floors/workshop.agv"))).warnings).toEqual([]);
 });
 
 test("a loop must have a way back", () => {

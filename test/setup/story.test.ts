@@ -39,8 +39,6 @@ test("a miswired, miscalibrated vehicle goes from empty flash to a delivery loop
   const { corrections, guessed } = await host(test);
   expect({ corrections, guessed }).toEqual({ corrections: MISWIRED, guessed: false });
   await host((client) => changeSettings(client, { values: corrections }));
-  // Each test rocks back by less than counts as reversing, but the checker would add two together.
-  vehicle.checker.restart();
   expect((await host(test)).findings.filter(({ verdict }) => verdict !== "ok")).toEqual([]);
 
   // Calibrate.
