@@ -160,10 +160,14 @@ export class Driver {
 
   /** An empty board is sent the map. Another map is never overwritten. */
   async #checkMap(client: Client): Promise<void> {
-    const { image, traffic } = this.#context;
+    const { image, traffic, clock } = this.#context;
     if (image) {
       const stored = await describeItem(client, "map");
-      if (stored.state !== "ready") await uploadMap(client, traffic.roads.map);
+      const onProgress = (): void => {
+        this.#heardAtMs = clock.nowMs();
+        this.trouble = "it is being sent the map";
+      };
+      if (stored.state !== "ready") await uploadMap(client, traffic.roads.map, onProgress);
       else if (stored.checksum !== checksumOf(image)) {
         throw new JobError(`it holds another map than the fleet's; run agv upload --port ${client.channel.name}`);
       }

@@ -5,8 +5,15 @@ import { dirname, isAbsolute, join } from "node:path";
 import { Client } from "../../client/client.js";
 import { boardImageOf } from "../../client/upload.js";
 import { InputError } from "../../errors.js";
-import { FLEET_FILE_BYTES_MAX, type FleetFileVehicle, parseFleetFile, parseJobStore } from "../../fleet/files.js";
+import {
+  FLEET_FILE_BYTES_MAX,
+  type FleetFileVehicle,
+  parseFleetFile,
+  parseJobList,
+  parseJobStore,
+} from "../../fleet/files.js";
 import { Fleet, type FleetOptions } from "../../fleet/fleet.js";
+import type { JobRequest } from "../../fleet/jobs.js";
 import { Roads } from "../../fleet/roads.js";
 import { type FleetSettings, withDefaults } from "../../fleet/settings.js";
 import type { FloorMap, Point } from "../../maps/floor-map.js";
@@ -17,7 +24,7 @@ import { NODE_CLOCK } from "../../ports/node-clock.js";
 import { openShared } from "../../ports/shared-channel.js";
 import type { SimulatedMember } from "../../sim/fleet-world.js";
 import { saveFile } from "../files.js";
-import { loadMapWith } from "../map-options.js";
+import { loadMapWith, type MapOptions } from "../map-options.js";
 
 export interface LoadedFleet {
   readonly path: string;
@@ -35,10 +42,10 @@ export function within<Result>(name: string, read: () => Result): Result {
   }
 }
 
-export async function loadFleetFile(path: string): Promise<LoadedFleet> {
+export async function loadFleetFile(path: string, overrides: MapOptions = {}): Promise<LoadedFleet> {
   const file = parseFleetFile(await readText(path, FLEET_FILE_BYTES_MAX), path);
   const mapPath = isAbsolute(file.map) ? file.map : join(dirname(path), file.map.replaceAll("\\", "/"));
-  const map = await loadMapWith(mapPath, { cell: file.mapOptions.cellMm, moves: file.mapOptions.moves });
+  const map = await loadMapWith(mapPath, { cell: file.mapOptions.cellMm, moves: file.mapOptions.moves, ...overrides });
   const settings = within(path, () => withDefaults(file.settings));
   within(path, () => new Roads(map, settings));
   const homes = new Map<number, string>();
@@ -55,6 +62,10 @@ export async function loadFleetFile(path: string): Promise<LoadedFleet> {
     at: at === undefined ? undefined : within(`${path}: ${vehicle.name}`, () => homeOf(vehicle.name, at)),
   }));
   return { path, map, settings, vehicles };
+}
+
+export async function loadJobList(path: string): Promise<JobRequest[]> {
+  return parseJobList(await readText(path, FLEET_FILE_BYTES_MAX), path);
 }
 
 /** For `simulateFleet`. */

@@ -1,0 +1,44 @@
+/** `npm run soak:fleet -- [RUNS] [FIRST SEED]`: seeded runs with mishaps. It fails on any hazard or deadlock. */
+import { Command } from "commander";
+import { settle } from "../../ports/node-clock.js";
+import { type SoakResult, soakRun } from "../../sim/fleet-mishaps.js";
+import { wholeNumber } from "../arguments.js";
+import { withProgress } from "../progress.js";
+
+async function soak(runs: number, firstSeed: number): Promise<void> {
+  const results: SoakResult[] = [];
+  await withProgress("runs", async (update) => {
+    for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
+      const result = await soakRun(seed, settle).catch((cause: unknown) => {
+        throw new Error(`seed ${seed} crashed`, { cause });
+      });
+      const failed = result.collisions + result.deadlocks + result.unsafe > 0;
+      if (failed) process.exitCode = 1;
+      if (failed || result.dropouts.length > 0) console.log(JSON.stringify(result));
+      update("soak", results.push(result), runs);
+    }
+  });
+  const sum = (count: (result: SoakResult) => number): number => results.reduce((all, one) => all + count(one), 0);
+  const mishaps = results.flatMap((result) => result.mishaps);
+  const { user, system } = process.cpuUsage();
+  console.log({
+    runs,
+    collisions: sum((result) => result.collisions),
+    deadlocks: sum((result) => result.deadlocks),
+    unsafe: sum((result) => result.unsafe),
+    dropouts: sum((result) => result.dropouts.length),
+    goalsWithinShifts: sum((result) => result.goals),
+    jobsWithNoWay: sum((result) => result.impossible),
+    mishaps: Object.fromEntries(
+      [...new Set(mishaps)].map((kind) => [kind, mishaps.filter((one) => one === kind).length]),
+    ),
+    vehicleHours: Math.round(sum((result) => result.vehicles * result.simulatedSeconds) / 3600),
+    cpuSeconds: Math.round((user + system) / 1e6),
+  });
+}
+
+void new Command("npm run soak:fleet --")
+  .argument("[runs]", "how many", wholeNumber(1), 1000)
+  .argument("[first-seed]", "a failed run is repeated by giving 1 and its seed", wholeNumber(0), 1)
+  .action(soak)
+  .parseAsync();

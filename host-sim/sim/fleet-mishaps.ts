@@ -1,0 +1,164 @@
+/** The runs of the fleet's soak test: small, crowded floors on which things go wrong. */
+import type { FloorMap } from "../maps/floor-map.js";
+import { parseMap } from "../maps/parse.js";
+import { POOR_FLOOR } from "./faults.js";
+import { runShift, type ShiftResult } from "./fleet-shift.js";
+import { type FleetWorld, simulateFleet } from "./fleet-world.js";
+import { Random } from "./random.js";
+import type { WorldOptions } from "./world.js";
+
+const SHIFT_MS = 30_000;
+export const SOAK_VEHICLES = { least: 2, most: 20 } as const;
+
+const FLOORS: Readonly<Record<string, string>> = {
+  aisles: `grid
+...........
+.####.####.
+...........
+.####.####.
+...........
+.####.####.
+...........`,
+  hall: `grid
+.........
+..#......
+......#..
+.........
+...#.....
+.......#.
+.........`,
+  rooms: `moves 4
+grid
+....#....#...
+.........#...
+....#........
+##.####.###.#
+....#....#...
+.............
+....#....#...`,
+  "dead ends": `grid
+.#.#.#.#.#.#.
+.#.#.#.#.#.#.
+.............
+.............
+.#.#.#.#.#.#.
+.#.#.#.#.#.#.`,
+  "one way": `tape
++>+>+>+>+>+>+>+>+>+
+^     v     ^     v
++     +     +     +
+^     v     ^     v
++     +     +     +
+^     v     ^     v
++-+-+-+-+-+-+-+-+-+
+^     v     ^     v
++     +     +     +
+^     v     ^     v
++     +     +     +
+^     v     ^     v
++<+<+<+<+<+<+<+<+<+`,
+  "tight hall": `cell 300mm
+grid
+.........
+....#....
+.........
+.........
+.#.....#.
+.........
+.........`,
+};
+
+const maps = new Map<string, FloorMap>();
+
+function floorNamed(name: string): FloorMap {
+  if (!maps.has(name)) maps.set(name, parseMap(`agv-map 1\n${FLOORS[name]}\n`, name));
+  return maps.get(name) as FloorMap;
+}
+
+export interface SoakResult extends ShiftResult {
+  readonly seed: number;
+  readonly floor: string;
+  readonly mishaps: readonly string[];
+  /** Vehicles that ended out of traffic although nothing had killed them. */
+  readonly dropouts: readonly string[];
+  readonly simulatedSeconds: number;
+}
+
+/** Plans this run's mishaps, and lists each in `happened` as it strikes. */
+function arrange({ world, fleet, vehicles }: FleetWorld, random: Random, happened: string[], dead: Set<number>): void {
+  const { clock } = world;
+  const strike = (name: string, begin: (index: number) => (() => void) | undefined, lastsMs = 0): void => {
+    const luck = random.below(vehicles.length);
+    const attempt = (): void => {
+      const moving = vehicles.flatMap(({ body }, index) => (body.speedMmPerS > 0 && !dead.has(index) ? index : []));
+      if (moving.length === 0) return void clock.after(130, attempt);
+      happened.push(name);
+      const end = begin(moving[luck % moving.length]);
+      if (end) clock.after(lastsMs, end);
+    };
+    clock.after(random.between(2_000, SHIFT_MS - 5_000), attempt);
+  };
+
+  for (let count = 1 + random.below(3); count > 0; count--) {
+    const cut = (index: number): (() => void) => {
+      vehicles[index].setFaults({ linkCut: true });
+      return () => vehicles[index].setFaults({ linkCut: false });
+    };
+    strike("link loss", cut, random.between(300, 8_000));
+  }
+  const stop = (index: number): (() => void) => {
+    vehicles[index].sensors.emergencyStop = true;
+    const clear = (): void =>
+      void fleet.clear(`V${index + 1}`).catch(() => dead.has(index) || clock.after(1_000, clear));
+    return () => {
+      vehicles[index].sensors.emergencyStop = false;
+      clock.after(200, clear);
+    };
+  };
+  strike("emergency stop", stop, random.between(500, 6_000));
+  const obstruct = (index: number): (() => void) => {
+    const { xMm, yMm, aheadX, aheadY } = vehicles[index].body;
+    const { cellMm } = world.floor;
+    const at = [xMm / cellMm + 1.2 * aheadX, yMm / cellMm + 1.2 * aheadY] as const;
+    return world.addObstacle({ at, clearanceMm: 200 });
+  };
+  strike("obstacle", obstruct, random.between(1_000, 8_000));
+  if (random.chance(0.5)) {
+    strike("death", (index) => {
+      dead.add(index);
+      vehicles[index].board.cutPower();
+      return undefined;
+    });
+  }
+}
+
+/** The seed decides everything: the floor, the number of vehicles, their speeds, their goals and what goes wrong. */
+export async function soakRun(seed: number, settle: WorldOptions["settle"]): Promise<SoakResult> {
+  const random = new Random(seed).fork("soak");
+  const floor = random.pick(Object.keys(FLOORS));
+  const map = floorNamed(floor);
+  const count = SOAK_VEHICLES.least + random.below(SOAK_VEHICLES.most - SOAK_VEHICLES.least + 1);
+  const faults = {
+    unequalWheels: POOR_FLOOR.faults.unequalWheels,
+    damagedLines: 0.02,
+    lostLines: 0.01,
+    duplicatedLines: 0.01,
+  };
+  const mishaps: string[] = [];
+  const dead = new Set<number>();
+  let site: FleetWorld | undefined;
+  const result = await runShift({ map, seed, settle, faults, count, minutes: SHIFT_MS / 60_000 }, (options) => {
+    // The fleet is not told which are slow.
+    const vehicles = options.vehicles.map((member) => (random.chance(0.2) ? { ...member, speedMmPerS: 150 } : member));
+    site = simulateFleet({ ...options, vehicles });
+    arrange(site, random, mishaps, dead);
+    return site;
+  });
+  const { fleet, clock } = site as FleetWorld;
+  const dropouts = fleet
+    .snapshot()
+    .vehicles.flatMap(({ name, activity, trouble }, index) =>
+      activity === "out" && !dead.has(index) ? `${name}: ${trouble}` : [],
+    );
+  return { ...result, seed, floor, mishaps, dropouts, simulatedSeconds: clock.nowMs() / 1000 };
+}

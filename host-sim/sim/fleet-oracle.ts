@@ -1,0 +1,41 @@
+import { HEADING_COUNT, STEP_X, STEP_Y } from "../../src/map/directions.js";
+import { type Grid, hasExit, strideOf } from "../../src/map/grid.js";
+
+const POSITIONS_MAX = 20_000;
+
+/**
+ * Whether any sequence of single steps brings the vehicle on `start` to `goal`, found by trying them all. It shares
+ * nothing with the fleet's planner, so that it can judge it. Undefined where there are too many positions to try.
+ */
+export function hasWay(
+  grid: Grid,
+  start: number,
+  goal: number,
+  others: readonly number[],
+  walls: ReadonlySet<number>,
+): boolean | undefined {
+  const stepsFrom = (cell: number): number[] =>
+    Array.from({ length: HEADING_COUNT }, (_, heading) => heading).flatMap((heading) => {
+      const next = cell + strideOf(grid, heading);
+      const crossesWall = walls.has(cell + STEP_X[heading]) && walls.has(cell + STEP_Y[heading] * grid.width);
+      return hasExit(grid, cell, heading) && !walls.has(next) && !crossesWall ? next : [];
+    });
+  const steps = new Map([[start, stepsFrom(start)]]);
+  for (const nexts of steps.values()) for (const next of nexts) if (!steps.has(next)) steps.set(next, stepsFrom(next));
+  if (!steps.has(goal)) return false;
+
+  const positions = new Map<string, number[]>();
+  const add = ([own, ...rest]: number[]): void => {
+    const cells = [own, ...rest.sort((one, other) => one - other)];
+    positions.set(`${cells}`, cells);
+  };
+  add([start, ...others.filter((cell) => steps.has(cell))]);
+  for (const cells of positions.values()) {
+    if (cells[0] === goal) return true;
+    if (positions.size > POSITIONS_MAX) return undefined;
+    cells.forEach((cell, index) => {
+      for (const next of steps.get(cell) ?? []) if (!cells.includes(next)) add(cells.with(index, next));
+    });
+  }
+  return false;
+}
