@@ -11,6 +11,7 @@ import { type JsonOption, jsonOption, remark } from "./output.js";
 export interface PortOptions extends JsonOption {
   readonly port: string;
   readonly baud: number;
+  readonly record?: string;
 }
 
 export function addPortOptions(command: Command, { required = true } = {}): Command {
@@ -19,6 +20,7 @@ export function addPortOptions(command: Command, { required = true } = {}): Comm
   return command
     .addOption(port.makeOptionMandatory(required))
     .addOption(baud.argParser(wholeNumber(300, 4_000_000)).default(DEFAULT_BAUD))
+    .option("--record <file>", "add what passes over the link to a recording, for agv replay")
     .addOption(jsonOption());
 }
 
@@ -27,15 +29,31 @@ export function boardCommand(parent: Command, usage: string, description: string
   return addPortOptions(parent.command(usage).description(description));
 }
 
-export function openChannel(options: PortOptions): Promise<Channel> {
-  return openShared(options.port, options.baud);
+const warn = (words: string): void => remark(`agv: warning: ${words}`);
+
+/** Opens the recording, if one is asked for, and resolves to what puts a channel on it. */
+async function recorderFor({ record }: PortOptions): Promise<(channel: Channel) => Channel> {
+  if (record === undefined) return (channel) => channel;
+  const { openTape, RecordingChannel } = await import("../recording/recorder.js");
+  const tape = await openTape(record, warn);
+  return (channel) => new RecordingChannel(channel, NODE_CLOCK, tape, ["agv", ...process.argv.slice(2)].join(" "));
+}
+
+/** For a stop, which a recording that cannot be made must not hold back. */
+export async function openChannel(options: PortOptions): Promise<Channel> {
+  const [channel, record] = await Promise.all([
+    openShared(options.port, options.baud),
+    recorderFor(options).catch((error: Error) => warn(`not recorded: ${error.message}`)),
+  ]);
+  return record?.(channel) ?? channel;
 }
 
 export async function withClient<Result>(
   options: PortOptions,
   use: (client: Client) => Promise<Result>,
 ): Promise<Result> {
-  const client = await Client.connect(await openChannel(options), NODE_CLOCK);
+  const record = await recorderFor(options);
+  const client = await Client.connect(record(await openShared(options.port, options.baud)), NODE_CLOCK);
   if (client.greeting.justBooted) {
     const advice = "to keep its position between commands, leave agv connect running";
     remark(`agv: the board has just rebooted (boot id ${client.greeting.bootId}); ${advice}`);
@@ -49,20 +67,28 @@ export async function withClient<Result>(
 
 const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Runs a task that moves the vehicle. Ctrl-C halts the vehicle, which ends the task; a second one ends the program. */
-export async function haltingOnInterrupt<Result>(client: Client, task: () => Promise<Result>): Promise<Result> {
-  let halting: Promise<void> | undefined;
-  const forget = (): void => INTERRUPTS.forEach((signal) => process.off(signal, halt));
-  const halt = (): void => {
+/** While the task runs, the first Ctrl-C calls back instead of ending the program. A second one ends it. */
+export async function catchingInterrupt<Result>(onInterrupt: () => void, task: () => Promise<Result>): Promise<Result> {
+  const forget = (): void => INTERRUPTS.forEach((signal) => process.off(signal, interrupt));
+  const interrupt = (): void => {
     forget();
-    // If the link has failed, the task says so.
-    halting = client.halt().catch(() => {});
+    onInterrupt();
   };
-  INTERRUPTS.forEach((signal) => process.on(signal, halt));
+  INTERRUPTS.forEach((signal) => process.on(signal, interrupt));
   try {
     return await task();
   } finally {
     forget();
+  }
+}
+
+/** Runs a task that moves the vehicle. Ctrl-C halts the vehicle, which ends the task. */
+export async function haltingOnInterrupt<Result>(client: Client, task: () => Promise<Result>): Promise<Result> {
+  let halting: Promise<void> | undefined;
+  try {
+    // If the link has failed, the task says so.
+    return await catchingInterrupt(() => (halting = client.halt().catch(() => {})), task);
+  } finally {
     await halting;
   }
 }

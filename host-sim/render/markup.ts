@@ -8,7 +8,7 @@ export function short(value: number): number {
   return Math.round(value * 100) / 100;
 }
 
-function escape(text: string): string {
+export function escape(text: string): string {
   return text.replace(new RegExp(UNPRINTABLE, "gu"), " ").replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 

@@ -31,7 +31,7 @@ function axisOf(values: readonly number[], stepsWanted: number): Axis {
   const finite = values.filter(Number.isFinite);
   const min = finite.reduce((least, value) => Math.min(least, value), finite[0] ?? 0);
   const max = finite.reduce((most, value) => Math.max(most, value), min);
-  const rough = (max - min || 1) / stepsWanted;
+  const rough = (max - min) / stepsWanted || 1;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.floor(min / step);

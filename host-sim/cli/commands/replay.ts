@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import { fail } from "../../maps/reading.js";
+import type { RecordedLine } from "../../recording/recording.js";
+import { type Happening, plotsOf, storyOf } from "../../recording/story.js";
+import { drawPlotsSvg, drawPlotTerminal } from "../../render/plot.js";
+import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
+import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
+import { type JsonOption, jsonOption, printResult, remark } from "../output.js";
+
+interface ReplayOptions extends JsonOption, ForceOption, MapOptions {
+  readonly plot?: string;
+  readonly scenario?: string;
+  readonly map?: string;
+}
+
+export function register(program: Command): void {
+  addMapOptions(program.command("replay <recording>").description("Show what a recording made with --record holds"))
+    .option("--plot <file>", "write the plots of speed and line error, as SVG or by its name PNG")
+    .option("--scenario <file>", "write a scenario that repeats the last drive, to start from")
+    .option("--map <map>", "the scenario's map, where it was too large to be recorded")
+    .addOption(forceOption())
+    .addOption(jsonOption())
+    .action(replay);
+}
+
+function lineOf({ seconds, source, words, event }: Happening): string {
+  const uptime = event ? ((event.timeMs >>> 0) / 1000).toFixed(2) : "";
+  const mark = { host: "$ ", link: "  ", board: "    " }[source];
+  return `${seconds.toFixed(2).padStart(9)} ${uptime.padStart(9)}  ${mark}${words}`;
+}
+
+async function scenarioOf(path: string, lines: RecordedLine[], options: ReplayOptions): Promise<string> {
+  const { draftScenario, recordedMap } = await import("../../recording/draft-scenario.js");
+  const given = options.map === undefined ? undefined : await loadMapWith(options.map, options);
+  try {
+    const map = given ?? recordedMap(lines);
+    if (!map) throw new Error("it holds no map; give the board's with --map");
+    return draftScenario(lines, map);
+  } catch (error) {
+    fail({ name: path }, (error as Error).message);
+  }
+}
+
+async function replay(path: string, options: ReplayOptions): Promise<void> {
+  const { loadRecording } = await import("../../recording/recording.js");
+  const lines = await loadRecording(path, { onWarning: (words) => remark(`agv: warning: ${words}`) });
+  const story = storyOf(lines);
+  const plots = plotsOf(story);
+
+  const files: [string, string | Uint8Array][] = [];
+  if (options.scenario !== undefined) files.push([options.scenario, await scenarioOf(path, lines, options)]);
+  if (options.plot !== undefined) {
+    const svg = drawPlotsSvg(plots);
+    files.push([
+      options.plot,
+      /\.png$/i.test(options.plot) ? await (await import("../../render/png.js")).pngOf(svg) : svg,
+    ]);
+  }
+  for (const [file] of files) await checkWritable(file, options);
+  for (const [file, contents] of files) await saveFile(file, contents, options);
+
+  const moved = story.samples.some(({ speedMmPerS }) => speedMmPerS !== 0);
+  const columns = Math.min(process.stdout.columns || 80, 120);
+  const parts = [
+    [`Recorded from ${story.startedAt}.`, "  seconds    uptime", ...story.timeline.map(lineOf)].join("\n"),
+    ...(moved
+      ? plots.map((plot) => drawPlotTerminal(plot, { columns }))
+      : ["No motion was sampled, so there is nothing to plot. Record a command that follows the drive: goto --wait."]),
+  ];
+  printResult(options, story, parts.join("\n\n"));
+  for (const [file] of files) remark(`Wrote ${file}.`);
+}

@@ -1,0 +1,93 @@
+/** What each key under `faults` does. */
+import { parseTagId } from "../maps/names.js";
+import type { Faults } from "../sim/faults.js";
+import type { Injection } from "./scenario.js";
+import { BOARD_CONDITIONS, CONDITIONS, type FaultFields } from "./schema.js";
+import type { Site } from "./site.js";
+
+type Apply = Injection["apply"];
+type Condition = keyof typeof CONDITIONS | keyof typeof BOARD_CONDITIONS;
+type Happening = Exclude<keyof FaultFields, Condition | "at" | "after" | "for">;
+/** An effect that lasts is given by what applies it. Any other cannot take `for`. */
+type Effect = { readonly lasting: Apply } | { readonly once: (...args: Parameters<Apply>) => unknown };
+
+const STRIKE_BOARD: readonly string[] = ["freeze", "board", "input", ...Object.keys(BOARD_CONDITIONS)];
+
+function switching(set: (vehicle: Parameters<Apply>[1], on: boolean) => unknown): Effect {
+  return { lasting: (_, vehicle) => (set(vehicle, true), () => void set(vehicle, false)) };
+}
+
+function tagIdFrom(id: string, site: Site): string {
+  return site.read(() => parseTagId({ name: "tag" }, id));
+}
+
+const HAPPENINGS: { [Key in Happening]: (value: NonNullable<FaultFields[Key]>, site: Site) => Effect } = {
+  obstacle(place, site) {
+    const at = site.spot(place);
+    return { lasting: (world) => world.addObstacle({ at }) };
+  },
+  emergencyStop: () => switching(({ sensors }, on) => (sensors.emergencyStop = on)),
+  lifted: () => switching(({ body }, on) => (body.lifted = on)),
+  input: (number) => switching(({ sensors }, on) => (sensors.inputs[number - 1] = on)),
+  cutTape({ at, heading, length }, site) {
+    const from = site.at("at").spot(at);
+    return { once: (world) => world.floor.cutTape(from, heading, length) };
+  },
+  dirt(place, site) {
+    const at = site.spot(place);
+    return { once: (world) => world.floor.addDirt(at) };
+  },
+  tag(tag, site) {
+    const [at, id] = [site.at("at").spot(tag.at), tagIdFrom(tag.id, site.at("id"))];
+    return { once: (world) => world.floor.addTag(at, id) };
+  },
+  movedTo({ at, heading }, site) {
+    const placement = { at: site.at("at").freeCell(at), heading };
+    return { once: (_, vehicle) => vehicle.putDown(placement) };
+  },
+  batteryMv: (millivolts) => ({ once: (_, vehicle) => vehicle.battery.setRestingMv(millivolts) }),
+  freeze: (durationMs) => ({ once: (_, vehicle) => vehicle.board.stall(durationMs) }),
+  board(what) {
+    if (what === "power-cut") return switching(({ board }, on) => (on ? board.cutPower() : board.powerOn()));
+    const method = what === "exception" ? "throwInDriver" : what;
+    return { once: (_, vehicle) => vehicle.board[method]() };
+  },
+};
+
+export function condition(changes: Partial<Faults>): Apply {
+  return (_, vehicle) => {
+    const before = Object.fromEntries(Object.keys(changes).map((key) => [key, vehicle.faults[key as keyof Faults]]));
+    vehicle.setFaults(changes);
+    return () => vehicle.setFaults(before);
+  };
+}
+
+function deadTagsFrom(ids: readonly string[], site: Site): string[] {
+  return ids.map((text, index) => {
+    const id = tagIdFrom(text, site.at(index));
+    return site.map.tags.some((tag) => tag.id === id) ? id : site.at(index).fail(`the map has no tag ${id}`);
+  });
+}
+
+function effectOf(key: string, value: unknown, site: Site): Effect {
+  if (key in HAPPENINGS) return HAPPENINGS[key as Happening](value as never, site);
+  return { lasting: condition({ [key]: key === "deadTags" ? deadTagsFrom(value as string[], site) : value }) };
+}
+
+function wordsOf(key: string, value: unknown): string {
+  if (value === true) return key;
+  const isRecord = typeof value === "object" && !Array.isArray(value);
+  return `${key} ${isRecord ? Object.values(value as object).join(" ") : String(value)}`;
+}
+
+/** One for each thing that the entry does. */
+export function injectionsFrom({ at, after = 0, for: forMs, ...what }: FaultFields, site: Site): Injection[] {
+  const timing = { at: at === undefined ? undefined : site.at("at").freeCell(at), afterMs: after, forMs };
+  if (Object.keys(what).length === 0) site.fail("this says when, but not what happens; add a fault such as obstacle");
+  return Object.entries(what).map(([key, value]) => {
+    const effect = effectOf(key, value, site.at(key));
+    if ("once" in effect && forMs !== undefined) site.at("for").fail(`${key} cannot be undone; leave out "for"`);
+    const apply: Apply = "once" in effect ? (...args) => (effect.once(...args), () => {}) : effect.lasting;
+    return { ...site.at(key).says(wordsOf(key, value)), ...timing, strikesBoard: STRIKE_BOARD.includes(key), apply };
+  });
+}

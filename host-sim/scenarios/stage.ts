@@ -1,0 +1,61 @@
+/** Where a scenario runs. Here the board is simulated too; rig.ts has the stage for a real one. */
+import { TICK_MS } from "../../src/base/limits.js";
+import { Client } from "../client/client.js";
+import { describeItem, storeItem } from "../client/items.js";
+import { settle } from "../ports/node-clock.js";
+import { flashWith } from "../sim/preload.js";
+import type { SimVehicle } from "../sim/vehicle.js";
+import { World } from "../sim/world.js";
+import type { Scenario } from "./scenario.js";
+
+/** A vehicle at its start, with the scenario's map and settings in force. */
+export interface Stage {
+  readonly world: World;
+  readonly vehicle: SimVehicle;
+  readonly client: Client;
+  readonly realBoard: boolean;
+  /** Called after every step of the world. */
+  onTick: () => void;
+  advance(durationMs: number): Promise<void>;
+  /** Sees an exchange with the board through. Over a simulated link, that takes simulated time. */
+  talk<Result>(exchange: Promise<Result>): Promise<Result>;
+}
+
+/** The stage cannot go on with this scenario, through no fault of the vehicle. */
+export class Unsupported extends Error {}
+
+export async function simulatedStage(scenario: Scenario, seed: number): Promise<Stage> {
+  const { map, settings, mission } = scenario;
+  const world = new World({ map, seed, settle, ...scenario.floor });
+  const vehicle = world.addVehicle({ ...scenario.vehicle, flash: flashWith({ map, settings }) });
+  const setUp = async (): Promise<Client> => {
+    const client = await Client.connect(vehicle.connect(), world.clock);
+    await describeItem(client, "index");
+    if (mission) await storeItem(client, "mission", mission.bytes);
+    return client;
+  };
+  const step = (): boolean => {
+    const wokeHost = world.step();
+    stage.onTick();
+    return wokeHost;
+  };
+  const stage: Stage = {
+    world,
+    vehicle,
+    client: await world.run(setUp()),
+    realBoard: false,
+    onTick() {},
+    async advance(durationMs) {
+      for (let doneMs = 0; doneMs < durationMs; doneMs += TICK_MS) step();
+    },
+    async talk(exchange) {
+      let settled = false;
+      const finish = (): boolean => (settled = true);
+      exchange.then(finish, finish);
+      // Every exchange has a time-out, so a timer always ends the inner loop.
+      for (await settle(); !settled; await settle()) while (!step());
+      return exchange;
+    },
+  };
+  return stage;
+}

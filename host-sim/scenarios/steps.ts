@@ -1,0 +1,106 @@
+/** What each command under `steps` does. */
+import { Cancel, Clear, Close, Find, Pause, Reopen, Resume, Run } from "../../src/protocol/messages.js";
+import { locate, startTrip } from "../client/trips.js";
+import { findStation } from "../maps/places.js";
+import { arrivalAt, expectationsFrom, missionComplete, positionFound, saysHowItEnds } from "./expectations.js";
+import { type Expectation, formatSeconds, type Step } from "./scenario.js";
+import { COMMANDS, type ScenarioFile, type StepFields } from "./schema.js";
+import type { Site } from "./site.js";
+
+type CommandName = (typeof COMMANDS)[number];
+
+interface Action extends Pick<Step, "words" | "act" | "lasts"> {
+  /** How the job that it starts is expected to end, unless the file says otherwise. */
+  readonly success?: Pick<Expectation, "words" | "judge">;
+}
+
+const GOES_WITH: Partial<Record<keyof StepFields, readonly CommandName[]>> = {
+  facing: ["goto"],
+  supervised: ["goto"],
+  heading: ["locate", "close"],
+};
+
+function actionOf(name: CommandName, fields: StepFields, site: Site): Action {
+  const { heading } = fields;
+  const place = String(fields[name]);
+  switch (name) {
+    case "goto": {
+      const goal = { at: site.cell(place), facing: fields.facing ?? findStation(site.map, place)?.facing };
+      const act: Step["act"] = (client) => startTrip(client, goal, fields.supervised ?? false);
+      const success = { words: `arrives at ${place}`, judge: arrivalAt(goal.at) };
+      return { words: `goto ${place}`, act, lasts: "end", success };
+    }
+    case "locate": {
+      const at = site.cell(place);
+      const facing = heading ?? site.fail('locate needs "heading:" beside it');
+      return { words: `locate ${place} ${facing}`, act: (client) => locate(client, at, facing), lasts: 0 };
+    }
+    case "close": {
+      const [x, y, z] = site.cell(place);
+      const words = heading ? `close the lane ${heading} from ${place}` : `close ${place}`;
+      return { words, act: (client) => client.send(Close, { x, y, z, heading }), lasts: 0 };
+    }
+    case "wait": {
+      const lasts = fields.wait ?? 0;
+      return { words: `wait ${lasts === "end" ? "for the end" : formatSeconds(lasts)}`, act: async () => {}, lasts };
+    }
+    case "find": {
+      const success = { words: "finds its position", judge: positionFound };
+      return { words: name, act: (client) => client.send(Find), lasts: "end", success };
+    }
+    case "run": {
+      const success = { words: "completes its mission", judge: missionComplete };
+      return { words: "run the mission", act: (client) => client.send(Run), lasts: "end", success };
+    }
+    case "stop":
+      return { words: name, act: (client) => client.halt(), lasts: "end" };
+    case "cancel":
+    case "resume":
+      return { words: name, act: (client) => client.send({ cancel: Cancel, resume: Resume }[name]), lasts: "end" };
+    default:
+      return {
+        words: name,
+        act: (client) => client.send({ pause: Pause, clear: Clear, reopen: Reopen }[name]),
+        lasts: 0,
+      };
+  }
+}
+
+function commandOf(fields: StepFields, site: Site): CommandName {
+  const [name, second] = COMMANDS.filter((command) => command in fields);
+  if (!name) site.fail(`a step needs a command: ${COMMANDS.join(", ")}`);
+  if (second) site.fail(`this step has both ${name} and ${second}; start each step with "- "`);
+  for (const [key, commands] of Object.entries(GOES_WITH)) {
+    if (key in fields && !commands.includes(name)) site.at(key).fail(`${key} goes only with ${commands.join(" or ")}`);
+  }
+  return name;
+}
+
+/** `site` is the whole file. */
+export function stepsFrom(file: ScenarioFile, site: Site): Step[] {
+  /** Of the job under way, to be judged by the first step that waits for its end. */
+  let owed: Action["success"];
+  const steps = file.steps.map((entry, index) => {
+    const here = site.at("steps", index);
+    const fields: StepFields = typeof entry === "string" ? { [entry]: true } : entry;
+    const name = commandOf(fields, here);
+    if (name === "run" && file.mission === undefined) here.fail('run needs a "mission:" file at the top');
+    const { words, act, success, ...action } = actionOf(name, fields, here.at(name));
+    const lasts = fields.for ?? action.lasts;
+    const mayBeRefused = fields.expect?.refused !== undefined;
+    if (name === "stop" || name === "cancel") owed = undefined;
+    else if (!mayBeRefused) owed = success ?? owed;
+
+    const isDue = lasts === "end" && !mayBeRefused;
+    const implied = isDue && owed && !saysHowItEnds(fields.expect) ? { ...here.says(owed.words), ...owed } : undefined;
+    if (isDue) owed = undefined;
+    const stated = expectationsFrom(fields.expect, here.at("expect"));
+    return { step: { ...here.says(words), act, lasts, mayBeRefused }, isDue, implied, stated };
+  });
+
+  const last = saysHowItEnds(file.expect) ? steps.findLast(({ isDue }) => isDue) : undefined;
+  return steps.map((entry) => {
+    const { step, implied, stated } = entry;
+    return { ...step, expectations: implied && entry !== last ? [implied, ...stated] : stated };
+  });
+}
