@@ -13,6 +13,7 @@ const PROBE_MS = 80;
 const PULSE_MAX_MS = 300;
 const MOVED_MM = 3;
 const NEAR_ENOUGH_MM = 1;
+const EASING = 0.7;
 const PULSES_MAX = 30;
 
 /** How one motor answers a forward effort. */
@@ -62,6 +63,8 @@ export class Nudger {
     const probes = this.#probes;
     // With encoders too coarse for the usual tolerance, one count is near enough.
     const nearEnoughMm = Math.max(NEAR_ENOUGH_MM, this.#mmPerCount);
+    const efforts = probes.map(({ effort }) => effort);
+    let lastGapsMm = [0, 0];
     for (let pulses = 0; pulses < PULSES_MAX; pulses++) {
       const counts = countsBetween(this.#home, this.#last);
       const gapsMm = probes.map(
@@ -69,10 +72,16 @@ export class Nudger {
       );
       const moving = SIDES.filter((motor) => Math.abs(gapsMm[motor]) > nearEnoughMm);
       if (moving.length === 0) return this.#last.levels;
+      // A fast motor can jump the target in the shortest pulse, and a stiff one may not move at all if eased too far.
+      for (const motor of moving) {
+        if (gapsMm[motor] * lastGapsMm[motor] < 0) efforts[motor] = Math.round(efforts[motor] * EASING);
+        else if (gapsMm[motor] === lastGapsMm[motor]) efforts[motor] = probes[motor].effort;
+      }
+      lastGapsMm = gapsMm;
       // Short of the estimate, since a longer pulse gets further in each millisecond.
       const ms = 0.7 * Math.min(...moving.map((motor) => Math.abs(gapsMm[motor] / probes[motor].mmPerMs)));
       const [left, right] = SIDES.map((motor) =>
-        moving.includes(motor) ? Math.sign(gapsMm[motor]) * probes[motor].effort : 0,
+        moving.includes(motor) ? Math.sign(gapsMm[motor]) * efforts[motor] : 0,
       );
       const ticks = Math.max(Math.round(Math.min(ms, PULSE_MAX_MS) / TICK_MS), 1);
       // A wheel that stiction holds needs more each time.

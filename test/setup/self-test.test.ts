@@ -52,6 +52,11 @@ test.each(["digital-5", "multiplexed-8", "l298n"] as const)(
   },
 );
 
+test.each([{ topSpeedMmPerS: 2_000 }, { deadBandPercent: 30 }])("motors with %j can be tested", async (motors) => {
+  const { corrections, guessed } = await tested({ settings: motors, hardware: motors, faults: miswiring(4) });
+  expect({ corrections, guessed }).toEqual({ corrections: miswiring(4), guessed: false });
+});
+
 test("with nothing to tell left from right, it gives the simplest wiring and calls it a guess", async () => {
   const { corrections, guessed, failures } = await tested({ faults: { motorsSwapped: true } }, {});
   expect({ corrections, guessed }).toEqual({ corrections: { motorsSwapped: true }, guessed: true });
