@@ -14,6 +14,7 @@ import type { Traffic } from "./traffic.js";
 
 /** After this long without a status, the others are routed round it. */
 const SILENT_MS = 1_500;
+const RESTING_POLL_MS = 500;
 const RECONNECT_MS = 500;
 /** How long a vehicle waits at an obstacle before it turns back, and how long when it has found no other way. */
 const OBSTACLE_WAIT_MS = 3_000;
@@ -84,7 +85,7 @@ export class Driver {
     while (!this.#closed) {
       const dueMs = clock.nowMs() + POLL_MS;
       try {
-        await this.#poll((this.client ??= await this.#connect()));
+        if (!this.#rests()) await this.#poll((this.client ??= await this.#connect()));
       } catch (error) {
         if (!(error instanceof AgvError)) throw error;
         await this.#recoverFrom(error);
@@ -115,6 +116,14 @@ export class Driver {
     this.removed = true;
     this.astray = false;
     this.#freeze("it is off the floor; locate it to bring it back", []);
+  }
+
+  /** One that stands and has nowhere to go yet is asked less often, which spares a shared radio channel. */
+  #rests(): boolean {
+    const { itinerary } = this;
+    const { traffic, clock } = this.#context;
+    const stands = !itinerary.frozen && itinerary.released === 0 && this.status?.outcome !== "running";
+    return stands && !traffic.schedule.hasTurn(itinerary) && clock.nowMs() - this.#heardAtMs < RESTING_POLL_MS;
   }
 
   async #recoverFrom(error: AgvError): Promise<void> {
@@ -228,19 +237,21 @@ export class Driver {
     if (!footing) return this.#freeze(halted ?? "it does not know where it is; locate it");
     this.astray = false;
     const stands = status.outcome !== "running" && status.speedMmPerS === 0;
-    const spaces = stands ? footing.spaces : [...footing.spaces, ...traffic.schedule.heldBy(this.itinerary)];
+    const { schedule } = traffic;
+    const sharer = schedule.itineraries.find(
+      (other) => other !== this.itinerary && schedule.heldBy(other).some((space) => footing.spaces.includes(space)),
+    );
+    // A place that another vehicle holds may be a mistake, so the old one is not given up for it.
+    const spaces = stands && !sharer ? footing.spaces : [...footing.spaces, ...schedule.heldBy(this.itinerary)];
     this.#freeze(halted ?? (status.state === "paused" ? "it is paused" : "it is returning to a cell"), spaces);
 
     // The link is back, which is all that this fault asks for. Every other fault is for a person to clear.
     if (fault === "link-lost") return void (await client.send(Clear));
     if (!stands || halted) return;
-    const sharers = spaces
-      .flatMap((space) => traffic.schedule.queueAt(space))
-      .filter(({ owner }) => owner !== this.itinerary);
-    if (sharers.length > 0) {
-      this.trouble = `it may be in the same place as ${sharers[0].owner.name}; locate or remove one of them`;
+    if (sharer) {
+      this.trouble = `it may be in the same place as ${sharer.name}; locate or remove one of them`;
     } else if (spaces.length === 1) {
-      traffic.schedule.thaw(this.itinerary, footing.heading, clock.nowMs());
+      schedule.thaw(this.itinerary, footing.heading, clock.nowMs());
       this.trouble = undefined;
       this.#turnBack = false;
     } else if (this.#context.mayMove()) {

@@ -158,6 +158,11 @@ export class Fleet {
     this.#driverNamed(name).remove();
   }
 
+  /** For reading sensors and events. A vehicle that is moved through it is halted. */
+  clientOf(name: string): Client {
+    return this.#clientOf(this.#driverNamed(name));
+  }
+
   snapshot(): FleetSnapshot {
     return {
       vehicles: this.#drivers.map((driver) => this.#describe(driver)),

@@ -6,6 +6,7 @@
 import { HEADING_COUNT, NO_DIRECTION, OPPOSITE } from "../../src/map/directions.js";
 import { hasTape } from "../../src/map/grid.js";
 import { PriorityQueue } from "./queue.js";
+import type { Regions } from "./regions.js";
 import type { Roads } from "./roads.js";
 
 const POSITIONS_MAX = 2_000;
@@ -60,23 +61,29 @@ export function spacesOf(roads: Roads, moves: readonly Move[]): Set<number> {
   );
 }
 
+interface Floor {
+  readonly roads: Roads;
+  readonly walls: ReadonlySet<number>;
+  readonly regions: Regions;
+}
+
 class Position {
   readonly moves: Move[];
   cell: number;
   readonly #others: Set<number>;
+  readonly #floor: Floor;
   readonly #roads: Roads;
-  readonly #walls: ReadonlySet<number>;
 
-  constructor(roads: Roads, walls: ReadonlySet<number>, cell: number, others: Iterable<number>, moves: Move[] = []) {
-    this.#roads = roads;
-    this.#walls = walls;
+  constructor(floor: Floor, cell: number, others: Iterable<number>, moves: Move[] = []) {
+    this.#floor = floor;
+    this.#roads = floor.roads;
     this.#others = new Set(others);
     this.cell = cell;
     this.moves = [...moves];
   }
 
   copy(): Position {
-    return new Position(this.#roads, this.#walls, this.cell, this.#others, this.moves);
+    return new Position(this.#floor, this.cell, this.#others, this.moves);
   }
 
   /** The same for two positions that differ only by moves of the others. */
@@ -85,7 +92,7 @@ class Position {
     const counted = new Set<number>();
     const sidesOf = (cell: number): number[] =>
       strides.flatMap((stride, heading) =>
-        hasTape(grid, cell, heading) && cell + stride !== this.cell && !this.#walls.has(cell + stride)
+        hasTape(grid, cell, heading) && cell + stride !== this.cell && !this.#floor.walls.has(cell + stride)
           ? cell + stride
           : [],
       );
@@ -106,7 +113,7 @@ class Position {
   /** The lanes out of a cell that no wall closes. */
   exitsOf(from: number): Move[] {
     const moves = this.#roads.strides.map((_, heading) => ({ from, heading }));
-    return moves.filter((move) => this.#roads.leads(from, move.heading) && !this.#meets(move, this.#walls));
+    return moves.filter((move) => this.#roads.leads(from, move.heading) && !this.#meets(move, this.#floor.walls));
   }
 
   /** Moves as many of the others as it can out of the way of these moves. */
@@ -125,13 +132,13 @@ class Position {
   #pushOut(start: number, keepClear: ReadonlySet<number>): void {
     const roads = this.#roads;
     const others = this.#others;
-    const region = roads.regionOf(start);
+    const region = this.#floor.regions.of(start);
     const arrivals = new Map<number, Move | undefined>([[start, undefined]]);
     for (const cell of arrivals.keys()) {
       if (!others.has(cell) && !keepClear.has(cell)) return this.#shift(cell, arrivals);
       for (const move of this.exitsOf(cell)) {
         const next = cell + roads.strides[move.heading];
-        if (arrivals.has(next) || next === this.cell || roads.regionOf(next) !== region) continue;
+        if (arrivals.has(next) || next === this.cell || this.#floor.regions.of(next) !== region) continue;
         const grazes = roads.crossedBy(cell, move.heading).some((space) => space === this.cell || others.has(space));
         if (!grazes) arrivals.set(next, move);
       }
@@ -173,6 +180,15 @@ export function makeWay(
   walls: ReadonlySet<number>,
 ): Move[] | undefined {
   const approaches = new Approaches(roads, goal, walls, others);
+  // Others are sent into a one-way lane that a wall has shut only if nothing else will do.
+  for (const regions of new Set([roads.regions.around(walls), roads.regions])) {
+    const moves = search(roads, approaches, new Position({ roads, walls, regions }, start, others));
+    if (moves) return moves;
+  }
+  return undefined;
+}
+
+function search(roads: Roads, approaches: Approaches, first: Position): Move[] | undefined {
   const open = new PriorityQueue<Position>();
   const seen = new Set<string>();
   const consider = (position: Position): void => {
@@ -180,7 +196,7 @@ export function makeWay(
     if (costMs < Infinity) open.push(position, position.moves.length * roads.moveMs(0, 0) + costMs);
   };
 
-  consider(new Position(roads, walls, start, others));
+  consider(first);
   for (let position = open.pop(); position && seen.size < POSITIONS_MAX; position = open.pop()) {
     const { key } = position;
     if (seen.has(key)) continue;

@@ -3,7 +3,8 @@ import { CellBits, cellCountOf, type Grid, hasExit, strideOf, weightOf } from ".
 import { InputError } from "../errors.js";
 import { type FloorMap, isVolume } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
-import { costsFrom, costsTo, flood, UNREACHABLE } from "../planning/cost-field.js";
+import { flood, UNREACHABLE } from "../planning/cost-field.js";
+import { Regions } from "./regions.js";
 import type { FleetSettings } from "./settings.js";
 
 /** A vehicle stays this close to its lane, and rolls no further than this past a centre. */
@@ -33,6 +34,7 @@ export class Roads {
   /** Without lifts, which a vehicle cannot work. */
   readonly grid: Grid;
   readonly cellCount: number;
+  readonly regions: Regions;
   readonly strides: readonly number[];
   /** How many steps beyond its confirmed cell a vehicle needs so as not to slow down. */
   readonly lookahead: number;
@@ -42,7 +44,6 @@ export class Roads {
   readonly #wideDiagonals: boolean;
   readonly #estimates = new Map<number, Estimate>();
   readonly #obstructed = new Map<number, number>();
-  readonly #regions: Int32Array;
 
   constructor(map: FloorMap, { turningCircleMm, speedMmPerS }: FleetSettings) {
     if (isVolume(map)) throw new InputError("a fleet drives on floors, and this map is a volume; give --moves 4 or 8");
@@ -60,7 +61,7 @@ export class Roads {
     this.lookahead = 1 + Math.ceil(noticeMm / map.cellMm);
     this.#msPerCost = Math.ceil((100 * map.cellMm) / speedMmPerS);
     this.#wideDiagonals = map.cellMm * Math.SQRT1_2 < roomMm;
-    this.#regions = new Int32Array(this.cellCount).fill(-1);
+    this.regions = new Regions(this.grid);
   }
 
   leads(cell: number, heading: number): boolean {
@@ -109,17 +110,6 @@ export class Roads {
     estimates.set(goal, estimate);
     if (estimates.size * this.cellCount * 16 > FIELD_BYTES_KEPT) estimates.delete([...estimates.keys()][0]);
     return estimate;
-  }
-
-  /** Within a region each cell can be reached from every other. No vehicle is moved aside out of its region. */
-  regionOf(cell: number): number {
-    if (this.#regions[cell] < 0) {
-      const [out, back] = [costsFrom(this.grid, cell), costsTo(this.grid, cell)];
-      for (let other = 0; other < this.cellCount; other++) {
-        if (out[other] !== UNREACHABLE && back[other] !== UNREACHABLE) this.#regions[other] = cell;
-      }
-    }
-    return this.#regions[cell];
   }
 
   #flood(goal: number): Estimate {

@@ -96,6 +96,10 @@ export class Schedule {
     return this.#queues[space] ?? EMPTY;
   }
 
+  frozenSpaces(): Set<number> {
+    return new Set(this.itineraries.flatMap((owner) => (owner.frozen ? this.heldBy(owner) : [])));
+  }
+
   /** The spaces that it is in or has been released into. */
   heldBy(owner: Itinerary): number[] {
     return owner.visits.slice(0, owner.released + 1).flatMap((visit) => claimsOf(visit).map(({ space }) => space));
@@ -154,18 +158,27 @@ export class Schedule {
 
   /** Releases as many steps as it needs and has the turn for. */
   release(owner: Itinerary, nowMs: number): void {
-    while (owner.released < this.#roads.lookahead) {
-      const next = this.#nextToRelease(owner);
-      if (!next || this.#aheadOf(next).length > 0) return;
-      next.startMs = nowMs;
-      owner.released++;
-    }
+    while (owner.released < this.#roads.lookahead && this.hasTurn(owner))
+      owner.visits[++owner.released].startMs = nowMs;
+  }
+
+  hasTurn(owner: Itinerary): boolean {
+    const next = this.#nextToRelease(owner);
+    return next !== undefined && this.aheadOf(next).length === 0;
   }
 
   /** The vehicles that must pass before it gets another step. */
   blockersOf(owner: Itinerary): Itinerary[] {
     const next = this.#nextToRelease(owner);
-    return next ? [...new Set(this.#aheadOf(next).map((claim) => claim.owner))] : [];
+    return next ? [...new Set(this.aheadOf(next).map((claim) => claim.owner))] : [];
+  }
+
+  /** The claims of other vehicles that come before a visit's own. */
+  aheadOf(visit: Visit): Claim[] {
+    return claimsOf(visit).flatMap((claim) => {
+      const queue = this.queueAt(claim.space);
+      return queue.slice(0, queue.indexOf(claim)).filter(({ owner }) => owner !== claim.owner);
+    });
   }
 
   /** Works out when each claim will start and end, from where the vehicles are now and the order of passage. */
@@ -208,13 +221,6 @@ export class Schedule {
   #nextToRelease(owner: Itinerary): Visit | undefined {
     const { visits, released, stop } = owner;
     return stop && stop.visit === visits[released] ? undefined : visits.at(released + 1);
-  }
-
-  #aheadOf(visit: Visit): Claim[] {
-    return claimsOf(visit).flatMap((claim) => {
-      const queue = this.queueAt(claim.space);
-      return queue.slice(0, queue.indexOf(claim)).filter(({ owner }) => owner !== claim.owner);
-    });
   }
 
   #extend(owner: Itinerary, { cell, heading, startMs }: Step): void {

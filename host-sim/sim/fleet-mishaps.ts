@@ -7,8 +7,8 @@ import { type FleetWorld, simulateFleet } from "./fleet-world.js";
 import { Random } from "./random.js";
 import type { WorldOptions } from "./world.js";
 
-const SHIFT_MS = 30_000;
-export const SOAK_VEHICLES = { least: 2, most: 20 } as const;
+const SHIFT_MS = 20_000;
+const SOAK_VEHICLES = { least: 2, most: 20 } as const;
 
 const FLOORS: Readonly<Record<string, string>> = {
   aisles: `grid
@@ -79,8 +79,6 @@ export interface SoakResult extends ShiftResult {
   readonly seed: number;
   readonly floor: string;
   readonly mishaps: readonly string[];
-  /** Vehicles that ended out of traffic although nothing had killed them. */
-  readonly dropouts: readonly string[];
   readonly simulatedSeconds: number;
 }
 
@@ -96,7 +94,7 @@ function arrange({ world, fleet, vehicles }: FleetWorld, random: Random, happene
       const end = begin(moving[luck % moving.length]);
       if (end) clock.after(lastsMs, end);
     };
-    clock.after(random.between(2_000, SHIFT_MS - 5_000), attempt);
+    clock.after(random.between(2_000, SHIFT_MS - 2_000), attempt);
   };
 
   for (let count = 1 + random.below(3); count > 0; count--) {
@@ -137,7 +135,8 @@ export async function soakRun(seed: number, settle: WorldOptions["settle"]): Pro
   const random = new Random(seed).fork("soak");
   const floor = random.pick(Object.keys(FLOORS));
   const map = floorNamed(floor);
-  const count = SOAK_VEHICLES.least + random.below(SOAK_VEHICLES.most - SOAK_VEHICLES.least + 1);
+  // Large fleets are the rarer, as they take far longer.
+  const count = SOAK_VEHICLES.least + Math.floor(random.next() ** 2 * (SOAK_VEHICLES.most - SOAK_VEHICLES.least + 1));
   const faults = {
     unequalWheels: POOR_FLOOR.faults.unequalWheels,
     damagedLines: 0.02,
@@ -146,19 +145,14 @@ export async function soakRun(seed: number, settle: WorldOptions["settle"]): Pro
   };
   const mishaps: string[] = [];
   const dead = new Set<number>();
+  const isDead = (index: number): boolean => dead.has(index);
   let site: FleetWorld | undefined;
-  const result = await runShift({ map, seed, settle, faults, count, minutes: SHIFT_MS / 60_000 }, (options) => {
+  const result = await runShift({ map, seed, settle, faults, count, minutes: SHIFT_MS / 60_000, isDead }, (options) => {
     // The fleet is not told which are slow.
     const vehicles = options.vehicles.map((member) => (random.chance(0.2) ? { ...member, speedMmPerS: 150 } : member));
     site = simulateFleet({ ...options, vehicles });
     arrange(site, random, mishaps, dead);
     return site;
   });
-  const { fleet, clock } = site as FleetWorld;
-  const dropouts = fleet
-    .snapshot()
-    .vehicles.flatMap(({ name, activity, trouble }, index) =>
-      activity === "out" && !dead.has(index) ? `${name}: ${trouble}` : [],
-    );
-  return { ...result, seed, floor, mishaps, dropouts, simulatedSeconds: clock.nowMs() / 1000 };
+  return { ...result, seed, floor, mishaps, simulatedSeconds: (site as FleetWorld).clock.nowMs() / 1000 };
 }

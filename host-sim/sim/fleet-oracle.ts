@@ -1,5 +1,5 @@
 import { HEADING_COUNT, STEP_X, STEP_Y } from "../../src/map/directions.js";
-import { type Grid, hasExit, strideOf } from "../../src/map/grid.js";
+import { columnOf, type Grid, hasExit, rowOf, strideOf } from "../../src/map/grid.js";
 
 const POSITIONS_MAX = 20_000;
 
@@ -24,12 +24,30 @@ export function hasWay(
   for (const nexts of steps.values()) for (const next of nexts) if (!steps.has(next)) steps.set(next, stepsFrom(next));
   if (!steps.has(goal)) return false;
 
+  // Leaving vehicles out only makes it easier, so a few that are enough to shut the way settle it cheaply.
+  const present = others.filter((cell) => steps.has(cell));
+  const nearestTo = (end: number): number[] => {
+    const distanceOf = (cell: number): number =>
+      Math.hypot(columnOf(grid, cell) - columnOf(grid, end), rowOf(grid, cell) - rowOf(grid, end));
+    return present.toSorted((one, other) => distanceOf(one) - distanceOf(other));
+  };
+  for (const nearest of [nearestTo(goal), nearestTo(start)]) {
+    for (let count = 1; count < present.length; count++) {
+      const verdict = tryAll(steps, start, goal, nearest.slice(0, count));
+      if (verdict === false) return false;
+      if (verdict === undefined) break;
+    }
+  }
+  return tryAll(steps, start, goal, present);
+}
+
+function tryAll(steps: Map<number, number[]>, start: number, goal: number, others: number[]): boolean | undefined {
   const positions = new Map<string, number[]>();
   const add = ([own, ...rest]: number[]): void => {
     const cells = [own, ...rest.sort((one, other) => one - other)];
     positions.set(`${cells}`, cells);
   };
-  add([start, ...others.filter((cell) => steps.has(cell))]);
+  add([start, ...others]);
   for (const cells of positions.values()) {
     if (cells[0] === goal) return true;
     if (positions.size > POSITIONS_MAX) return undefined;

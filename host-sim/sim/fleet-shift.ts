@@ -13,7 +13,7 @@ import { Random } from "./random.js";
 
 const SAMPLE_MS = 500;
 /** When nothing has moved for this long, the jobs that are left are checked for having a way. */
-const LULL_MS = 4_000;
+const LULL_MS = 3_000;
 /** A job that has a way is deadlocked once nothing has moved for this long, or if it is still open after the limit. */
 const STANDSTILL_MS = 90_000;
 const OVERTIME_MS = 3 * 3_600_000;
@@ -26,6 +26,8 @@ export interface ShiftOptions extends Omit<FleetWorldOptions, "vehicles"> {
   readonly minutes: number;
   /** Given in order, over and over. Without them each vehicle gets a random cell as soon as it arrives. */
   readonly work?: readonly JobRequest[];
+  /** Which of the vehicles that are out of traffic will never return. Without it, none of them will. */
+  isDead?(index: number): boolean;
   onProgress?(elapsedMs: number): void;
 }
 
@@ -63,7 +65,7 @@ export async function runShift(
 
   function give(index: number, lastGoal: Point): void {
     const { name } = members[index];
-    const cells = regions.get(roads.regionOf(cellOf(map, lastGoal))) ?? [];
+    const cells = regions.get(roads.regions.of(cellOf(map, lastGoal))) ?? [];
     const drawn = cells[goalLuck[index].below(cells.length - 1)];
     const to = pointOf(map, drawn === cellOf(map, lastGoal) ? cells[cells.length - 1] : drawn);
     submit({ vehicle: name, to: formatPoint(to) });
@@ -76,8 +78,9 @@ export async function runShift(
   /** Undefined where that cannot be settled. */
   function couldBeDone(job: Job, { vehicles }: FleetSnapshot): boolean | undefined {
     const goal = cellOf(map, resolvePlace(map, job.load === "aboard" ? job.to : (job.from ?? job.to)));
-    const walls = vehicles.flatMap(({ activity, released }) => (activity === "out" ? released : []));
-    const inTraffic = vehicles.filter(({ activity }) => activity !== "out");
+    const dead = vehicles.filter(({ activity }, index) => activity === "out" && (options.isDead?.(index) ?? true));
+    const walls = dead.flatMap(({ released }) => released);
+    const inTraffic = vehicles.filter((vehicle) => !dead.includes(vehicle));
     const ends = inTraffic.map(({ route }) => cellOf(map, route[route.length - 1]));
     const verdicts = inTraffic.map(({ name }, index) => {
       if (name !== ((job.load ? job.assignee : job.vehicle) ?? name)) return false;
@@ -125,7 +128,7 @@ export async function runShift(
     stillMs += SAMPLE_MS;
     snapshot.vehicles.forEach(({ activity }, index) => {
       const moved = Math.hypot(places[index][0] - before[index][0], places[index][1] - before[index][1]) > MOVED_CELLS;
-      if (moved || activity === "working" || activity === "charging") stillMs = 0;
+      if (nowMs <= endMs || moved || activity === "working" || activity === "charging") stillMs = 0;
       waitsMs[index] = !moved && activity === "waiting" ? waitsMs[index] + SAMPLE_MS : 0;
       if (nowMs <= endMs) longestWaitMs = Math.max(longestWaitMs, waitsMs[index]);
     });
@@ -133,7 +136,7 @@ export async function runShift(
 
     const left = snapshot.jobs.filter(isOpen);
     const outOfTime = stillMs >= STANDSTILL_MS || nowMs >= endMs + OVERTIME_MS;
-    if (nowMs < endMs || (left.length > 0 && !outOfTime && (stillMs === 0 || stillMs % LULL_MS !== 0))) continue;
+    if (nowMs < endMs || (left.length > 0 && !outOfTime && stillMs !== LULL_MS)) continue;
     const stuck = left.filter((job) => couldBeDone(job, snapshot) !== false);
     if (stuck.length > 0 && !outOfTime) continue;
     tally.deadlocks += stuck.length;
@@ -164,7 +167,7 @@ function regionsOf(roads: Roads): Map<number, number[]> {
   const regions = new Map<number, number[]>();
   roads.map.weights.forEach((weight, cell) => {
     if (weight === 0) return;
-    const region = roads.regionOf(cell);
+    const region = roads.regions.of(cell);
     if (!regions.get(region)?.push(cell)) regions.set(region, [cell]);
   });
   return regions;

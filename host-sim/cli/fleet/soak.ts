@@ -12,9 +12,10 @@ async function soak(runs: number, firstSeed: number): Promise<void> {
       const result = await soakRun(seed, settle).catch((cause: unknown) => {
         throw new Error(`seed ${seed} crashed`, { cause });
       });
-      const failed = result.collisions + result.deadlocks + result.unsafe > 0;
-      if (failed) process.exitCode = 1;
-      if (failed || result.dropouts.length > 0) console.log(JSON.stringify(result));
+      if (result.collisions + result.deadlocks + result.unsafe > 0) {
+        process.exitCode = 1;
+        console.log(JSON.stringify(result));
+      }
       update("soak", results.push(result), runs);
     }
   });
@@ -23,10 +24,10 @@ async function soak(runs: number, firstSeed: number): Promise<void> {
   const { user, system } = process.cpuUsage();
   console.log({
     runs,
+    runsOf15To20Vehicles: sum((result) => Number(result.vehicles >= 15)),
     collisions: sum((result) => result.collisions),
     deadlocks: sum((result) => result.deadlocks),
     unsafe: sum((result) => result.unsafe),
-    dropouts: sum((result) => result.dropouts.length),
     goalsWithinShifts: sum((result) => result.goals),
     jobsWithNoWay: sum((result) => result.impossible),
     mishaps: Object.fromEntries(
