@@ -36,24 +36,33 @@ async function recorderFor({ record }: PortOptions): Promise<(channel: Channel) 
   if (record === undefined) return (channel) => channel;
   const { openTape, RecordingChannel } = await import("../recording/recorder.js");
   const tape = await openTape(record, warn);
-  return (channel) => new RecordingChannel(channel, NODE_CLOCK, tape, ["agv", ...process.argv.slice(2)].join(" "));
+  // Recordings get passed around, and a broker's address may hold a password.
+  const words = process.argv.slice(2).map((word) => word.replace(/:\/\/.*@/s, "://"));
+  return (channel) => new RecordingChannel(channel, NODE_CLOCK, tape, ["agv", ...words].join(" "));
 }
 
-/** For a stop, which a recording that cannot be made must not hold back. */
 export async function openChannel(options: PortOptions): Promise<Channel> {
-  const [channel, record] = await Promise.all([
-    openShared(options.port, options.baud),
-    recorderFor(options).catch((error: Error) => warn(`not recorded: ${error.message}`)),
-  ]);
-  return record?.(channel) ?? channel;
+  const record = await recorderFor(options);
+  return record(await openShared(options.port, options.baud));
+}
+
+/** The stop goes out first, before any greeting. A recording neither delays it nor holds it back. */
+export async function haltVehicle(options: PortOptions): Promise<void> {
+  let channel = await openShared(options.port, options.baud);
+  try {
+    await channel.halt();
+    const record = await recorderFor(options).catch((error: Error) => warn(`not recorded: ${error.message}`));
+    channel = record?.(channel) ?? channel;
+  } finally {
+    await channel.close();
+  }
 }
 
 export async function withClient<Result>(
   options: PortOptions,
   use: (client: Client) => Promise<Result>,
 ): Promise<Result> {
-  const record = await recorderFor(options);
-  const client = await Client.connect(record(await openShared(options.port, options.baud)), NODE_CLOCK);
+  const client = await Client.connect(await openChannel(options), NODE_CLOCK);
   if (client.greeting.justBooted) {
     const advice = "to keep its position between commands, leave agv connect running";
     remark(`agv: the board has just rebooted (boot id ${client.greeting.bootId}); ${advice}`);

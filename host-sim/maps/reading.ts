@@ -41,6 +41,10 @@ export function fail(spot: Spot, cause: string): never {
   throw new InputError(`${describeSpot(spot)}: ${cause}`);
 }
 
+export function printable(text: string): string {
+  return text.replace(new RegExp(UNPRINTABLE, "gu"), " ");
+}
+
 /** A user's text inside a message: short, on one line, and unable to steer a terminal. */
 export function quote(text: string): string {
   const shown = text.length > 40 ? `${text.slice(0, 40)}...` : text;

@@ -37,7 +37,7 @@ const CAUSES: Partial<Record<FaultName, Fields>> = {
 
 function recordedItem(lines: readonly RecordedLine[], item: string): Uint8Array | undefined {
   const line = lines.findLast((line) => "item" in line && line.item === item);
-  return line && "base64" in line ? new Uint8Array(Buffer.from(line.base64, "base64")) : undefined;
+  return line && "base64" in line && line.base64 ? new Uint8Array(Buffer.from(line.base64, "base64")) : undefined;
 }
 
 /** Undefined if the board held none, or one too large to be recorded. */

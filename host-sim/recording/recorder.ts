@@ -113,9 +113,10 @@ export class RecordingChannel implements Channel {
     for (const item of ["settings", "map"] as const) {
       const { checksum, bytes } = await describeItem(client, item);
       const last = this.#tape.earlier.findLast((line) => "item" in line && line.item === item);
-      if (bytes > ITEM_BYTES_MAX || (last && "item" in last && last.checksum === checksum)) continue;
-      const contents = await fetchItem(client, item);
-      if (contents) this.#add({ item, checksum, base64: Buffer.from(contents).toString("base64") });
+      if (checksum === (last && "item" in last ? last.checksum : 0)) continue;
+      // An empty entry still says that an earlier one no longer holds.
+      const contents = bytes > ITEM_BYTES_MAX ? undefined : await fetchItem(client, item);
+      this.#add({ item, checksum, base64: Buffer.from(contents ?? []).toString("base64") });
     }
   }
 

@@ -4,7 +4,7 @@ import { type Field, FieldKind, type Fields } from "../../src/protocol/command.j
 import { Log, Status } from "../../src/protocol/messages.js";
 import type { VehicleEvent, VehicleStatus } from "../client/client.js";
 import { readText } from "../maps/read-file.js";
-import { fail, filledLinesOf, type Line, type ReadOptions, UNPRINTABLE } from "../maps/reading.js";
+import { fail, filledLinesOf, type Line, printable, type ReadOptions } from "../maps/reading.js";
 
 export const RECORDING_FORMAT = 1;
 
@@ -25,9 +25,8 @@ export interface Heading {
 /** `timeMs` counts from 1970, by the host's clock. */
 export type RecordedLine = (Heading | Entry) & { readonly timeMs: number };
 
-const UNPRINTABLES = new RegExp(UNPRINTABLE, "gu");
 /** It will be shown on a terminal. */
-const words = z.string().transform((text) => text.replace(UNPRINTABLES, " "));
+const words = z.string().transform(printable);
 
 function replySchema<Reply>(fields: Fields): z.ZodType<Reply> {
   const schemaOf = ({ kind, words }: Field): z.ZodType => (kind === FieldKind.Word ? z.enum(words) : z.int32());

@@ -1,5 +1,5 @@
 /** Builds SVG. Attribute values and text pass through here, so that a user's words can never become markup. */
-import { UNPRINTABLE } from "../maps/reading.js";
+import { printable } from "../maps/reading.js";
 
 export type Attributes = Readonly<Record<string, string | number | undefined>>;
 
@@ -9,7 +9,7 @@ export function short(value: number): number {
 }
 
 export function escape(text: string): string {
-  return text.replace(new RegExp(UNPRINTABLE, "gu"), " ").replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+  return printable(text).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
 /** `children` are other elements. */

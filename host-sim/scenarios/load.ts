@@ -9,7 +9,7 @@ import { loadMap } from "../maps/load.js";
 import { parseMap } from "../maps/parse.js";
 import { findStation, formatPoint } from "../maps/places.js";
 import { readText } from "../maps/read-file.js";
-import { UNPRINTABLE } from "../maps/reading.js";
+import { printable } from "../maps/reading.js";
 import { withRules } from "../maps/rules.js";
 import { checkMission } from "../setup/board-mission.js";
 import { applyEdit, CORRECTION_KEYS, pickSettings } from "../setup/board-settings.js";
@@ -117,7 +117,7 @@ export async function parseScenario(text: string, name: string): Promise<Scenari
   const faults = (file.faults ?? []).flatMap((fault, index) => injectionsFrom(fault, site.at("faults", index)));
   return {
     file: name,
-    name: (file.name ?? basename(name)).replace(new RegExp(UNPRINTABLE, "gu"), " ").trim(),
+    name: printable(file.name ?? basename(name)).trim(),
     seed: file.seed ?? 1,
     limitMs: file.limit ?? DEFAULT_LIMIT_MS,
     map,

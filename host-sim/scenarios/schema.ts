@@ -15,6 +15,7 @@ import { parseLengthMm } from "../maps/reading.js";
 import { MOVES_CHOICES, TURN_COST_MAX } from "../maps/rules.js";
 import { CORRECTION_KEYS } from "../setup/board-settings.js";
 import { HAZARDS } from "../sim/checker.js";
+import type { Faults } from "../sim/faults.js";
 import { SCENARIO_FORMAT } from "./scenario.js";
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1_000, min: 60_000, h: 3_600_000 };
@@ -139,6 +140,8 @@ const start = keys({
   offset: keys({ aheadMm: between(-500, 500), leftMm: between(-500, 500), turnDeg: between(-180, 180) }),
 });
 
+type Conditions = Partial<Record<keyof Faults, z.ZodType>>;
+
 /** Conditions of the vehicle, which hold until `for` has passed. The simulator has them under the same names. */
 export const CONDITIONS = {
   missedTags: share,
@@ -162,7 +165,7 @@ export const CONDITIONS = {
   rightEncoderDead: flag,
   batteryOhms: between(0, 10),
   batteryDrain: between(0, 10_000),
-};
+} satisfies Conditions;
 
 /** Conditions of the processor and its link. */
 export const BOARD_CONDITIONS = {
@@ -172,7 +175,7 @@ export const BOARD_CONDITIONS = {
   lostLines: share,
   duplicatedLines: share,
   linkCut: flag,
-};
+} satisfies Conditions;
 
 const fault = keys({
   at: place.describe("Strikes when the vehicle enters this cell"),

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import type { z } from "zod";
 import { InputError } from "../errors.js";
-import { fail, quote, type Spot } from "../maps/reading.js";
+import { fail, printable, quote, type Spot } from "../maps/reading.js";
 
 export type Path = readonly PropertyKey[];
 type Issue = z.core.$ZodIssue;
@@ -45,6 +45,16 @@ function adviceOn(key: string, known: readonly string[]): string {
   return known.length > KEYS_LISTED_MAX ? "agv test --schema lists them" : `use ${known.join(", ")}`;
 }
 
+function hintOn(value: unknown, wanted: string): string {
+  if (typeof value === "number" && wanted.includes("4,7")) return "; inside [ ] or { } a cell needs quotes";
+  const isQuoted = typeof value === "string" && /^([\d.]+|true|false)$/.test(value);
+  return isQuoted && !wanted.includes("unit") ? "; leave out the quotes" : "";
+}
+
+function notYaml(spot: Spot, { message }: Error): never {
+  fail(spot, `this is not valid YAML: ${printable(message).slice(0, 120)}`);
+}
+
 export class Source {
   readonly name: string;
   readonly #lines = new LineCounter();
@@ -53,9 +63,10 @@ export class Source {
   constructor(text: string, name: string) {
     this.name = name;
     const options = { lineCounter: this.#lines, prettyErrors: false, logLevel: "silent", stringKeys: true } as const;
-    this.#document = parseDocument(text.replace(/\r\n?/g, "\n"), options);
+    // Text copied from a web page has no-break spaces where YAML needs plain ones.
+    this.#document = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " "), options);
     const [error] = this.#document.errors;
-    if (error) fail(this.#spotOf(error.pos[0]), `this is not valid YAML: ${quote(error.message)}`);
+    if (error) notYaml(this.#spotOf(error.pos[0]), error);
   }
 
   /** Of the deepest part of the path that the file has. */
@@ -107,16 +118,14 @@ export class Source {
     const value = this.#document.getIn(path);
     if (value === undefined) this.fail(path, `${subject} is missing; it must be ${message}`);
     const shown = isNode(value) ? "" : ` is ${typeof value === "string" ? quote(value) : String(value)}, but`;
-    const hint =
-      typeof value === "number" && /cell|"4,7"/.test(message) ? `; inside [ ] or { } a cell needs quotes` : "";
-    this.fail(path, `${subject}${shown} must be ${message}${hint}`);
+    this.fail(path, `${subject}${shown} must be ${message}${hintOn(value, message)}`);
   }
 
   #plainValue(): unknown {
     try {
       return this.#document.toJS();
     } catch (error) {
-      fail({ name: this.name }, `this is not valid YAML: ${quote((error as Error).message)}`);
+      notYaml({ name: this.name }, error as Error);
     }
   }
 

@@ -37,6 +37,7 @@ export class Witness {
 
   readonly #stage: Stage;
   readonly #startMs: number;
+  #lastPassing: Moment | undefined;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -62,7 +63,10 @@ export class Witness {
   hear(event: VehicleEvent): void {
     this.whole.events.set(event.kind, event);
     this.step.events.set(event.kind, event);
+    // Of a row of cells reached, the last says enough.
+    if (event.kind === "passed" && this.moments.at(-1) === this.#lastPassing) this.moments.pop();
     this.note(describeEvent(event));
+    if (event.kind === "passed") this.#lastPassing = this.moments.at(-1);
   }
 
   /** Call it after every step of the world. */

@@ -130,6 +130,7 @@ function checkCombination(options: Options, command: Command): void {
   if (!options.sim && ["floor", "heading", "speed"].some(given)) {
     throw new InputError("--floor, --heading and --speed go with --sim; a real vehicle's map comes from its board");
   }
+  if (given("record") && (options.fleet || options.sim)) throw new InputError("--record goes with --port");
   if (!options.broker && ["passwordFile", "ca", "cert", "key"].some(given)) {
     throw new InputError("--password-file, --ca, --cert and --key go with --broker");
   }
@@ -138,7 +139,7 @@ function checkCombination(options: Options, command: Command): void {
 async function realVehicles(options: Options): Promise<Vehicles> {
   const vehicleOn = (serialNumber: string, port: string, baud = options.baud): BridgedVehicle => ({
     serialNumber,
-    connect: async () => Client.connect(await openChannel({ port, baud }), NODE_CLOCK),
+    connect: async () => Client.connect(await openChannel({ ...options, port, baud }), NODE_CLOCK),
   });
   if (options.fleet) {
     const { path, vehicles } = await (await import("../fleet/load.js")).loadFleetFile(options.fleet);
