@@ -13,8 +13,8 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
-      - run: for floor in floors/*.agv; do npx --no agv map check "$floor"; done
-      - run: npx --no agv test scenarios --seeds 3 --junit agv-results.xml
+      - run: for floor in floors/*.agv; do npx --no -- agv map check "$floor"; done
+      - run: npx --no -- agv test scenarios --seeds 3 --junit agv-results.xml
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
