@@ -20,6 +20,8 @@ export interface LoadOptions extends ReadOptions, Partial<Rules> {
   readonly radiusMm?: number;
   /** The path of a map whose blocked cells are added. */
   readonly keepout?: string;
+  /** Stands in for the file system, also for any file that the map refers to. */
+  readonly read?: (path: string) => Promise<Buffer>;
 }
 
 export async function loadMap(path: string, options: LoadOptions = {}): Promise<FloorMap> {
@@ -42,8 +44,8 @@ export async function loadMap(path: string, options: LoadOptions = {}): Promise<
 }
 
 /** A mask with a frame of its own is placed by it. Any other must match the map cell for cell. */
-async function readMask(path: string, map: FloorMap, { zero }: ReadOptions): Promise<FloorMap> {
-  const mask = await readMap(path, { zero, cellMm: Infinity });
+async function readMask(path: string, map: FloorMap, { zero, read }: LoadOptions): Promise<FloorMap> {
+  const mask = await readMap(path, { zero, read, cellMm: Infinity });
   if (mask.cellMm !== Infinity) return mask;
   if (mask.width !== map.width || mask.height !== map.height) {
     fail({ name: path }, `the mask is ${formatSize(mask)} and the map is ${formatSize(map)}; give the mask's YAML`);
@@ -52,12 +54,14 @@ async function readMask(path: string, map: FloorMap, { zero }: ReadOptions): Pro
 }
 
 /** The contents decide the format, and the name only where they leave it open. */
-async function readMap(path: string, options: ReadOptions): Promise<FloorMap> {
-  const bytes = await readBytes(path);
+async function readMap(path: string, options: LoadOptions): Promise<FloorMap> {
+  const { read = readBytes } = options;
+  const bytes = await read(path);
   const decodeRaster = rasterDecoderOf(bytes);
   if (decodeRaster) {
     const yaml = path.replace(/(\.\w+)?$/, ".yaml");
-    if (existsSync(yaml)) options.onWarning?.(`${path}: read as a bare picture; give ${yaml} for its scale and origin`);
+    if (!options.read && existsSync(yaml))
+      options.onWarning?.(`${path}: read as a bare picture; give ${yaml} for its scale and origin`);
     const raster = await decodeRaster(bytes, path);
     const { width, height } = raster;
     const cellMm = options.cellMm ?? DEFAULT_CELL_MM;
@@ -75,7 +79,7 @@ async function readMap(path: string, options: ReadOptions): Promise<FloorMap> {
     return (await import("./formats/json.js")).parseJson(text, path, options);
   }
   if (/\.ya?ml$/i.test(path) || (/^image ?:/im.test(head) && /^resolution ?:/im.test(head))) {
-    return (await import("./formats/ros.js")).loadRos(text, path, options);
+    return (await import("./formats/ros.js")).loadRos(text, path, options, read);
   }
   const parse = announcedParser(text, path);
   if (parse) return parse(text, path, options);

@@ -16,7 +16,12 @@ interface Field {
   readonly value: string | string[];
 }
 
-export async function loadRos(text: string, name: string, options: ReadOptions): Promise<FloorMap> {
+export async function loadRos(
+  text: string,
+  name: string,
+  options: ReadOptions,
+  readFile = readBytes,
+): Promise<FloorMap> {
   const fields = fieldsOf(text, name);
   const assumed: string[] = [];
   const read = <T>(key: string, expected: string, parse: (value: Field["value"]) => T | undefined, usual?: T): T => {
@@ -53,7 +58,7 @@ export async function loadRos(text: string, name: string, options: ReadOptions):
   if (assumed.length > 0) options.onWarning?.(`${name}: taken as usual, since it does not say: ${assumed.join(", ")}`);
 
   const path = isAbsolute(image) ? image : join(dirname(name), image.replaceAll("\\", "/"));
-  const bytes = await readBytes(path).catch((error: Error) =>
+  const bytes = await readFile(path).catch((error: Error) =>
     fail(fields.get("image")?.spot ?? { name }, error.message),
   );
   const decode = rasterDecoderOf(bytes) ?? fail({ name: path }, `${name} needs a PGM, PNG or BMP picture here`);
