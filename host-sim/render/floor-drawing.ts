@@ -39,6 +39,10 @@ export function centreOf({ cellPx }: FloorView, [x, y]: Point): [number, number]
   return [(x + 0.5) * cellPx, (y + 0.5) * cellPx];
 }
 
+export function weightOpacity(weight: number): number {
+  return 0.04 + weight * 0.08;
+}
+
 /** Floor, weights, grid lines and walls. */
 export function drawGround(view: FloorView, wallColour: string = COLOURS.wall): string[] {
   const { map, cellPx } = view;
@@ -52,7 +56,7 @@ export function drawGround(view: FloorView, wallColour: string = COLOURS.wall): 
   return [
     element("rect", { width, height, fill: COLOURS.floor }),
     ...runs.flatMap((segments, weight) =>
-      weight > 1 ? path(segments, { ...cells, fill: COLOURS.weight, "fill-opacity": 0.04 + weight * 0.08 }) : [],
+      weight > 1 ? path(segments, { ...cells, fill: COLOURS.weight, "fill-opacity": weightOpacity(weight) }) : [],
     ),
     ...path(cellPx >= DETAIL_PX_MIN ? gridLines : [], { stroke: COLOURS.gridLine }),
     ...path(runs[0], { ...cells, fill: wallColour }),
@@ -73,14 +77,18 @@ function runsByWeight({ map, z }: FloorView): string[][] {
   return runs;
 }
 
+/** The cells from `left` and `top` up to, but not including, `right` and `bottom`. */
+export type CellWindow = Readonly<Record<"left" | "top" | "right" | "bottom", number>>;
+
 /** Calls back once for each piece of tape between two centres, with its heading if it is one-way. */
 export function forEachTape(
   { z }: FloorView,
   grid: Grid,
   visit: (from: Point, to: Point, oneWay: number | undefined) => void,
+  { left, top, right, bottom }: CellWindow = { left: 0, top: 0, right: grid.width, bottom: grid.height },
 ): void {
-  for (let y = 0, cell = z * grid.width * grid.height; y < grid.height; y++) {
-    for (let x = 0; x < grid.width; x++, cell++) {
+  for (let y = top; y < bottom; y++) {
+    for (let x = left, cell = (z * grid.height + y) * grid.width + left; x < right; x++, cell++) {
       for (let heading = 0; heading < HEADING_COUNT / 2 && grid.cells[cell]; heading++) {
         if (!hasTape(grid, cell, heading)) continue;
         const out = hasExit(grid, cell, heading);
@@ -138,11 +146,16 @@ export function drawFixtures(view: FloorView): string[] {
   const stations = here(map.stations).flatMap(({ at, facing, charger }) => {
     const centre = centreOf(view, at);
     const colour = charger ? COLOURS.charger : COLOURS.station;
-    const ring = { cx: centre[0], cy: centre[1], r: radius, fill: colour, "fill-opacity": 0.15, stroke: colour };
+    const [cx, cy] = centre;
+    const style = { fill: colour, "fill-opacity": 0.15, stroke: colour, "stroke-width": 1.5 };
+    // A charger differs in shape as well as in colour.
+    const outline = charger
+      ? element("rect", { x: cx - radius, y: cy - radius, width: 2 * radius, height: 2 * radius, ...style })
+      : element("circle", { cx, cy, r: radius, ...style });
     const heading = facing && HEADING_NAMES.indexOf(facing);
     const nose =
       heading === undefined ? [] : [arrowhead(towards(centre, heading, radius * 1.1), heading, radius * 0.5)];
-    return [element("circle", { ...ring, "stroke-width": 1.5 }), ...path(nose, { fill: colour })];
+    return [outline, ...path(nose, { fill: colour })];
   });
   return [...stations, ...path(lifts, { fill: COLOURS.lift }), ...tags];
 }

@@ -4,7 +4,7 @@ import type { SearchCell } from "../planning/map-planner.js";
 import { parentHeading, type PlanView } from "./search.js";
 import { drawSvg, type Mark } from "./svg.js";
 
-const SET_COLOURS = { open: "#9fdc9c", closed: "#9cc7f0" };
+export const SET_COLOURS = { open: "#9fdc9c", closed: "#9cc7f0" };
 const CLOSURE_COLOUR = "#c62f2f";
 const GOAL_RING_COLOUR = "#c99700";
 

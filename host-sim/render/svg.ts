@@ -60,8 +60,8 @@ export interface Layout {
 
 export const ROUTE_COLOURS = ["#e4572e", "#1f6fb2", "#23914a", "#8e5bd0", "#c99700", "#0d9aa8", "#c2368f", "#6b4f3a"];
 const TRACK_COLOUR = "#10151a";
-const START_COLOUR = "#23914a";
-const GOAL_COLOUR = "#c62f2f";
+export const START_COLOUR = "#23914a";
+export const GOAL_COLOUR = "#c62f2f";
 
 const MARGIN_PX = 40;
 const LINE_PX = 20;
