@@ -1,6 +1,7 @@
 /** The second half of `npm run build`: what `tsc` does not do. */
 import { chmodSync, cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { buildSync } from "esbuild";
 import { bundleForXs } from "../xs/bundle.js";
 import { filesIn } from "../xs/compile.js";
 
@@ -14,4 +15,19 @@ cpSync(join(ROOT, "host-sim/xs/host"), join(ROOT, "dist/host-sim/xs/host"), { re
 mkdirSync(join(ROOT, "dist/xs"), { recursive: true });
 for (const guest of existsSync(GUESTS) ? filesIn(GUESTS, /\.ts$/) : []) {
   writeFileSync(join(ROOT, "dist/xs", `${basename(guest, ".ts")}.js`), bundleForXs(guest));
+}
+
+// The console's page carries its libraries with it, so that it works offline.
+buildSync({
+  entryPoints: ["page.tsx", "worker.ts", "style.css", "index.html"].map((file) =>
+    join(ROOT, "host-sim/console/page", file),
+  ),
+  outdir: join(ROOT, "dist/host-sim/console/page"),
+  loader: { ".html": "copy" },
+  bundle: true,
+  minify: true,
+  target: "es2022",
+});
+for (const library of ["preact", "@preact/signals", "lucide-preact", "rfc4648"]) {
+  cpSync(join(ROOT, "node_modules", library, "LICENSE"), join(ROOT, "dist/host-sim/console/page/licences", library));
 }

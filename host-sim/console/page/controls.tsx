@@ -1,0 +1,166 @@
+/** The small parts that every view uses. */
+import type { LucideIcon } from "lucide-preact";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { attempt } from "./dialogue.js";
+
+interface ButtonProps {
+  readonly label: string;
+  readonly icon?: LucideIcon;
+  /** Shows the icon alone. The label is still there for a screen reader and as a tip. */
+  readonly compact?: boolean;
+  readonly primary?: boolean;
+  readonly pressed?: boolean;
+  readonly disabled?: boolean;
+  readonly shortcut?: string;
+  readonly onClick: () => unknown;
+}
+
+export function Button({
+  label,
+  icon: Icon,
+  compact,
+  primary,
+  pressed,
+  disabled,
+  shortcut,
+  onClick,
+}: ButtonProps): VNode {
+  return (
+    <button
+      type="button"
+      class={compact ? "compact" : primary ? "primary" : undefined}
+      title={shortcut ? `${label} (${shortcut})` : compact ? label : undefined}
+      aria-label={compact ? label : undefined}
+      aria-pressed={pressed}
+      disabled={disabled}
+      onClick={() => attempt(onClick)}
+    >
+      {Icon && <Icon size={16} aria-hidden />}
+      {!compact && <span>{label}</span>}
+    </button>
+  );
+}
+
+export function Section({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note?: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <section aria-label={title}>
+      <h2>
+        {title}
+        {note && <small>{note}</small>}
+      </h2>
+      {children}
+    </section>
+  );
+}
+
+interface ValueProps<Value> {
+  readonly label: string;
+  readonly value: Value;
+  readonly onChange: (value: Value) => unknown;
+}
+
+type ChoiceProps<Value> = ValueProps<Value> & { readonly choices: readonly (readonly [value: Value, label: string])[] };
+
+export function Select<Value>({ label, value, choices, onChange }: ChoiceProps<Value>): VNode {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select
+        value={choices.findIndex(([choice]) => choice === value)}
+        onChange={({ currentTarget }) => attempt(() => onChange(choices[currentTarget.selectedIndex][0]))}
+      >
+        {choices.map(([, words], index) => (
+          <option value={index}>{words}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function Segments<Value>({ label, value, choices, onChange }: ChoiceProps<Value>): VNode {
+  return (
+    <div class="segments" role="group" aria-label={label}>
+      {choices.map(([choice, words]) => (
+        <Button label={words} pressed={choice === value} onClick={() => onChange(choice)} />
+      ))}
+    </div>
+  );
+}
+
+/** Commits on Enter or on leaving. A text that is refused gives way to the last good one. */
+export function TextField({
+  label,
+  value,
+  placeholder,
+  onChange,
+}: ValueProps<string> & { placeholder?: string }): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  const latest = useRef(value);
+  latest.current = value;
+  const show = (): void => void (input.current && (input.current.value = latest.current));
+  // Set by hand, so that a render during typing does not undo it.
+  useLayoutEffect(show, [value]);
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        ref={input}
+        placeholder={placeholder}
+        spellcheck={false}
+        onChange={({ currentTarget }) => attempt(() => onChange(currentTarget.value)).then(show)}
+      />
+    </label>
+  );
+}
+
+export function WholeField({
+  label,
+  value,
+  min,
+  max,
+  onChange,
+}: ValueProps<number> & { min: number; max: number }): VNode {
+  const commit = (text: string): unknown => {
+    if (/^\s*\d+\s*$/.test(text) && +text >= min && +text <= max) return onChange(+text);
+    throw new Error(`${label} must be a whole number from ${min} to ${max}`);
+  };
+  return <TextField label={label} value={`${value}`} onChange={commit} />;
+}
+
+export function Check({ label, value, onChange }: ValueProps<boolean>): VNode {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={value}
+        onChange={({ currentTarget }) => attempt(() => onChange(currentTarget.checked))}
+      />
+      {label}
+    </label>
+  );
+}
+
+export function choicesOf<Value>(values: readonly Value[]): [Value, string][] {
+  return values.map((value) => [value, `${value}`]);
+}
+
+/** A key that is meant for a field is no shortcut. */
+export function isTyping({ target }: KeyboardEvent): boolean {
+  return target instanceof HTMLElement && target.matches("select, input:not([type=checkbox], [type=range])");
+}
+
+export function useKeys(handle: (event: KeyboardEvent) => void): void {
+  useEffect(() => {
+    addEventListener("keydown", handle);
+    return () => removeEventListener("keydown", handle);
+  }, [handle]);
+}
