@@ -33,6 +33,8 @@ export default defineConfig(
     files: ["src/**/*.ts", "hal/**/*.ts", "host-sim/**/*.{ts,tsx}"],
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      // Constants for the tick are enum members, which the compiler inlines, and some are worked out from others.
+      "@typescript-eslint/prefer-literal-enum-member": "off",
       eqeqeq: "error",
     },
   },

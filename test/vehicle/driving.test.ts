@@ -55,6 +55,19 @@ test("a trip takes as long on a low battery as on a full one", () => {
   expect(Math.abs(fullMs - lowMs)).toBeLessThan(60);
 });
 
+test.each([
+  { motorLagMs: 25 },
+  { motorLagMs: 160 },
+  { topSpeedMmPerS: 500 },
+  { topSpeedMmPerS: 1_100 },
+  { deadBandPercent: 20 },
+])("the default gains also drive motors with %j", (hardware) => {
+  const { type, finish, vehicle } = scenario({ floor: "ABC/##D/GFE", hardware });
+  type("goto 0 2");
+  expect(finish().outcome).toBe("arrived");
+  expect(vehicle.errorMm([0, 2])).toBeLessThan(15);
+});
+
 test("a vehicle put down by a careless hand still arrives", () => {
   const { type, finish, vehicle } = scenario({ floor: OPEN, offset: { aheadMm: 15, leftMm: -8, turnDeg: 8 } });
   type("goto 1 0");
