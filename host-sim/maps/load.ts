@@ -21,7 +21,7 @@ export interface LoadOptions extends ReadOptions, Partial<Rules> {
   /** The path of a map whose blocked cells are added. */
   readonly keepout?: string;
   /** Stands in for the file system, also for any file that the map refers to. */
-  readonly read?: (path: string) => Promise<Buffer>;
+  readonly read?: (path: string) => Promise<Uint8Array>;
 }
 
 export async function loadMap(path: string, options: LoadOptions = {}): Promise<FloorMap> {
@@ -55,12 +55,13 @@ async function readMask(path: string, map: FloorMap, { zero, read }: LoadOptions
 
 /** The contents decide the format, and the name only where they leave it open. */
 async function readMap(path: string, options: LoadOptions): Promise<FloorMap> {
-  const { read = readBytes } = options;
+  const { read: standIn } = options;
+  const read = standIn ? async (file: string) => Buffer.from(await standIn(file)) : readBytes;
   const bytes = await read(path);
   const decodeRaster = rasterDecoderOf(bytes);
   if (decodeRaster) {
     const yaml = path.replace(/(\.\w+)?$/, ".yaml");
-    if (!options.read && existsSync(yaml))
+    if (!standIn && existsSync(yaml))
       options.onWarning?.(`${path}: read as a bare picture; give ${yaml} for its scale and origin`);
     const raster = await decodeRaster(bytes, path);
     const { width, height } = raster;
