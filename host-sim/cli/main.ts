@@ -1,12 +1,21 @@
 #!/usr/bin/env node
-import { readdirSync } from "node:fs";
+
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { AgvError } from "../errors.js";
 
 const USAGE_EXIT_CODE = 2;
 
-/** Each file in `commands/` is named after the command that it registers. */
+/** Every command, as `--help` lists them. Each is registered by the file of its name in `commands/`. */
+const GROUPS: Readonly<Record<string, readonly string[]>> = {
+  "Without hardware:": ["demo", "console", "board", "sim", "plan", "map", "test", "soak"],
+  "Setting a vehicle up:": ["ports", "flash", "config", "selftest", "calibrate", "survey", "backup", "restore"],
+  "Driving:": ["upload", "download", "locate", "find", "goto", "mission", "jog", "close", "reopen", "connect"],
+  "Stopping:": ["stop", "clear", "pause", "resume", "cancel"],
+  "Watching:": ["status", "monitor", "health", "log", "replay", "verify"],
+  "Several vehicles:": ["fleet", "vda5050"],
+};
+
 interface CommandModule {
   register(program: Command): void;
 }
@@ -16,15 +25,19 @@ async function main(args: string[]): Promise<void> {
   const program = new Command("agv")
     .description("Plan, simulate and drive xs-agv vehicles")
     .version(version)
+    .helpCommand(false)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showSuggestionAfterError()
     .configureOutput({ outputError: (message) => report(message.replace(/^error: /, "")) })
     .exitOverride();
 
-  const folder = join(__dirname, "commands");
-  const names = readdirSync(folder).flatMap((file) => /^(.*)\.js$/.exec(file)?.[1] ?? []);
   // Loading only the command that was asked for keeps start-up short.
-  for (const name of names.includes(args[0]) ? [args[0]] : names) {
-    ((await import(join(folder, `${name}.js`))) as CommandModule).register(program);
+  const known = Object.values(GROUPS).some((names) => names.includes(args[0]));
+  for (const [heading, names] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const name of known ? names.filter((name) => name === args[0]) : names) {
+      ((await import(`./commands/${name}.js`)) as CommandModule).register(program);
+    }
   }
   await program.parseAsync(args, { from: "user" });
 }
