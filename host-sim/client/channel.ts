@@ -18,6 +18,11 @@ export interface Channel {
   close(): Promise<void>;
 }
 
+/** The port is open, but nothing that is a reply comes from it. */
+export class SilenceError extends LinkError {
+  override readonly name: string = "SilenceError";
+}
+
 /** The command is not sent again, because it may have run before the reboot. */
 export class RebootError extends LinkError {
   override readonly name: string = "RebootError";

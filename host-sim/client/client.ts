@@ -25,6 +25,9 @@ const BAD_INPUT: readonly RefusalName[] = [
   "cells-too-small",
 ];
 
+/** These pass by themselves, so the command is simply sent again. */
+const PASSING: readonly RefusalName[] = ["loading", "braking"];
+
 /** The board understood a command and declined it. */
 export class RefusedError extends AgvError {
   override readonly name: string = "RefusedError";
@@ -75,7 +78,8 @@ export class Client {
     for (;;) {
       const [verdict, ...words] = (await this.channel.request(request, this.greeting.bootId)).split(" ");
       if (verdict === "ok") return decodeReply(command, words);
-      if (words[0] !== "loading") throw new RefusedError(subjectOf(command, args), words[0] as RefusalName, words[1]);
+      if (!PASSING.includes(words[0] as RefusalName))
+        throw new RefusedError(subjectOf(command, args), words[0] as RefusalName, words[1]);
       await sleep(this.clock, POLL_MS);
     }
   }
@@ -116,7 +120,7 @@ export class Client {
 }
 
 /** The command with the cell or station that it names, as in "goto 4,7". */
-function subjectOf({ name }: Command, args: { x?: unknown; y?: unknown; name?: unknown } = {}): string {
+function subjectOf({ name }: Command, args: { x?: unknown; y?: unknown; z?: unknown; name?: unknown } = {}): string {
   if (args.name !== undefined) return JSON.stringify(args.name);
-  return args.x === undefined ? name : `${name} ${args.x},${args.y}`;
+  return args.x === undefined ? name : `${name} ${args.x},${args.y}${args.z ? `,${args.z}` : ""}`;
 }

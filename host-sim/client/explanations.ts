@@ -37,6 +37,7 @@ export const REFUSALS: Readonly<Record<Exclude<RefusalName, "none">, Explanation
   "link-held": explain("a program is using the link, so a typed line may only read or stop", "end that program"),
   halted: explain("the vehicle is halted", "run agv clear"),
   busy: explain("the vehicle is busy with another job", "wait for it, or run agv cancel"),
+  braking: explain("the vehicle is still coming to a stand", "try again in a moment"),
   loading: explain("the board is still checking its stored map", "try again in a moment"),
   "no-map": explain("the board has no map", "run agv upload"),
   unlocated: explain("the vehicle does not know where it is", "run agv locate, or give goto --from"),

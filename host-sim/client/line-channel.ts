@@ -2,7 +2,7 @@ import { LINE_BYTES_MAX } from "../../src/base/limits.js";
 import { SEQUENCE_COUNT } from "../../src/protocol/link.js";
 import { Hello, PROTOCOL_VERSION, Stop } from "../../src/protocol/messages.js";
 import { LinkError } from "../errors.js";
-import { type Channel, type Greeting, RebootError } from "./channel.js";
+import { type Channel, type Greeting, RebootError, SilenceError } from "./channel.js";
 import { decodeReply, encodeCommand, frame, unframe } from "./codec.js";
 import type { Clock, Transport } from "./transport.js";
 
@@ -157,21 +157,21 @@ export class LineChannel implements Channel {
     });
   }
 
-  #silence(command: string): LinkError {
+  #silence(command: string): SilenceError {
     const [name] = command.split(" ");
     if (this.#noise === "bootloader") {
-      return new LinkError(
+      return new SilenceError(
         `${this.name}: the board is in its bootloader; press EN without holding BOOT, or run agv flash`,
       );
     }
     if (name !== Hello.name) {
-      return new LinkError(
+      return new SilenceError(
         `${this.name}: the board fell silent, so the outcome of ${name} is unknown; check its power and link`,
       );
     }
     return this.#noise === "some"
-      ? new LinkError(`${this.name}: what answers is not an xs-agv board; check --baud, or run agv flash`)
-      : new LinkError(`${this.name}: the board does not answer; check its power and the port, or run agv flash`);
+      ? new SilenceError(`${this.name}: what answers is not an xs-agv board; check --baud, or run agv flash`)
+      : new SilenceError(`${this.name}: the board does not answer; check its power and the port, or run agv flash`);
   }
 
   #write(text: string): void {

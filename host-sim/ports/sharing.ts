@@ -8,7 +8,7 @@ import type { Socket } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { RebootError } from "../client/channel.js";
+import { RebootError, SilenceError } from "../client/channel.js";
 import { InputError, LinkError } from "../errors.js";
 import { BusyError } from "./open-port.js";
 
@@ -33,7 +33,7 @@ export function failureFrom(error: unknown): Failure {
 }
 
 export function errorFrom({ name, message }: Failure): Error {
-  const Kind = [RebootError, BusyError, InputError].find((kind) => kind.name === name) ?? LinkError;
+  const Kind = [RebootError, SilenceError, BusyError, InputError].find((kind) => kind.name === name) ?? LinkError;
   return new Kind(message);
 }
 

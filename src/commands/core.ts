@@ -10,7 +10,7 @@ import { Dispatcher } from "../protocol/dispatcher.js";
 import { Status } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import { Fault } from "../safety/faults.js";
-import { Gate } from "../safety/gate.js";
+import { Gate, MotorMode } from "../safety/gate.js";
 import { Guard } from "../safety/guard.js";
 import { Senses } from "../safety/senses.js";
 import type { VehicleSettings } from "../settings/vehicle-settings.js";
@@ -93,8 +93,13 @@ export class Core {
     return this.needNoFault() || this.needMap() || (this.navigator.localiser.known ? Refusal.None : Refusal.Unlocated);
   }
 
+  needNoJob(): Refusal {
+    return this.navigator.running || this.mission.running || this.ticksToRestart > 0 ? Refusal.Busy : Refusal.None;
+  }
+
+  /** The encoders are believed only while braking, since on a bare board their open inputs count noise. */
   needRest(): Refusal {
-    const busy = this.navigator.running || this.mission.running || this.body.drive.powered;
-    return busy ? Refusal.Busy : Refusal.None;
+    const rolling = this.gate.mode !== MotorMode.Off && !this.body.drive.still;
+    return this.needNoJob() || (rolling ? Refusal.Braking : Refusal.None);
   }
 }

@@ -19,7 +19,7 @@ function needDrivableMap(core: Core): Refusal {
 function goTo(core: Core, cell: number, facing: number, supervised: boolean, reply: { job: number }): Refusal {
   const { navigator } = core;
   const replaces = navigator.job === navigator.trip && !core.mission.running;
-  const refusal = needFloor(core, cell) || core.needPosition() || (replaces ? Refusal.None : core.needRest());
+  const refusal = needFloor(core, cell) || core.needPosition() || (replaces ? Refusal.None : core.needNoJob());
   if (refusal) return refusal;
   if (!core.planner.isFree(cell)) return Refusal.BlockedCell;
   navigator.goTo(cell, facing, supervised);
@@ -75,7 +75,7 @@ export function serveDriving(core: Core): void {
 
   dispatcher.on(Run, (args) => {
     if (core.onRig && core.chassis.outputs.length > 0) return Refusal.WrongMode;
-    const refusal = args.step >= mission.stepCount ? Refusal.NoMission : core.needPosition() || core.needRest();
+    const refusal = args.step >= mission.stepCount ? Refusal.NoMission : core.needPosition() || core.needNoJob();
     if (!refusal) mission.start(args.step);
     return refusal;
   });

@@ -2,7 +2,6 @@
 
 import { layerOf } from "../map/grid.js";
 import { HOST_STEPS_MAX } from "../navigation/host-route.js";
-import { Outcome } from "../navigation/job.js";
 
 import { Allow, Extend, Route } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
@@ -10,8 +9,8 @@ import type { Core } from "./core.js";
 
 /** The route can be added to until something ends it, even once its end has been reached. */
 function needOpenRoute(core: Core): Refusal {
-  const { job, hostRoute, running, outcome } = core.navigator;
-  const open = job === hostRoute && !hostRoute.closed && (running || outcome === Outcome.Arrived);
+  const { job, hostRoute } = core.navigator;
+  const open = job === hostRoute && !hostRoute.closed;
   return core.needPosition() || (open ? Refusal.None : Refusal.BadRoute);
 }
 
@@ -22,7 +21,7 @@ export function serveRoutes(core: Core): void {
 
   dispatcher.on(Route, (args, reply) => {
     const replaces = navigator.job === hostRoute && pilot.standing && !core.mission.running;
-    const refusal = core.needPosition() || (replaces ? Refusal.None : core.needRest());
+    const refusal = core.needPosition() || (replaces ? Refusal.None : core.needNoJob());
     if (refusal) return refusal;
     const start = core.cellAt(args.x, args.y, layerOf(core.chart.map, localiser.cell));
     const sound =

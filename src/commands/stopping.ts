@@ -51,6 +51,7 @@ export function serveStops(core: Core): void {
     const refusal = core.needRest();
     if (refusal) return refusal;
     gate.detach();
+    navigator.localiser.forget();
     core.ticksToRestart = RESTART_TICKS;
     return Refusal.None;
   });

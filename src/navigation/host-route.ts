@@ -102,8 +102,12 @@ export class HostRoute implements Job, Steps {
     this.#pilot.done = false;
   }
 
-  cancel(): void {
+  close(): void {
     this.#cancelled = true;
+  }
+
+  cancel(): void {
+    this.close();
     this.#pilot.endAtNextCell();
   }
 

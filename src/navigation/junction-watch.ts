@@ -16,6 +16,8 @@ const JUNCTION_MARGIN_MM = 10;
 export class JunctionWatch {
   /** The cell's mark has been seen, and the pose corrected by it. */
   seen = false;
+  /** The bar started in the mark or past it, on a return to a cell just left. What it sees of it would mislead. */
+  waived = false;
   /** How far before the centre the bar starts to look. */
   readonly windowMm: number;
 
@@ -41,13 +43,13 @@ export class JunctionWatch {
   }
 
   begin(): void {
-    this.seen = false;
+    this.seen = this.waived = false;
     this.#correctedByMm = 0;
-    this.interrupt();
+    this.#detector.reset();
   }
 
-  /** What the bar saw before a turn says nothing about what it sees after. */
-  interrupt(): void {
+  waive(): void {
+    this.waived = this.#body.followsLine;
     this.#detector.reset();
   }
 
@@ -69,6 +71,7 @@ export class JunctionWatch {
     }
     if (barMm < 0) tracker.track(barMm > -junctionMm);
     else if (hasTape(grid, cell, pose.heading)) tracker.track(barMm < junctionMm);
+    if (this.waived) return;
     const { bar, drive } = this.#body;
     if (this.#detector.update(bar.view === LineView.Crossing, barMm, drive.forwardMm)) this.#weighMark(grid, cell);
   }

@@ -53,8 +53,7 @@ export class Localiser {
   #rolledHeading = 0;
   #tagDue = false;
   #tagSeen = false;
-  /** The bar started past the mark, on a return to a cell that was only just left. */
-  #markWaived = false;
+  #rolling = false;
   #flawCounted = false;
   #tagsMissedInARow = 0;
   #guessesInARow = 0;
@@ -90,7 +89,7 @@ export class Localiser {
 
   /** Whether anything but odometry says that the vehicle has reached `cell`. */
   get hasEvidence(): boolean {
-    return this.#tagSeen || this.#junction.seen || (this.#markWaived && this.#guessesInARow === 0);
+    return this.#tagSeen || this.#junction.seen || (this.#junction.waived && this.#guessesInARow === 0);
   }
 
   /** The vehicle stands on `cell`, `alongMm` past its centre. */
@@ -121,8 +120,11 @@ export class Localiser {
     this.forget();
   }
 
-  /** One turn of the control loop. `rolling` is true while the pilot drives along a lane. */
-  update(powered: boolean, rolling: boolean): void {
+  /** One turn of the control loop. `piloted` is true while the pilot drives along a lane. */
+  update(powered: boolean, piloted: boolean): void {
+    // A mark that passes under the bar as the vehicle brakes counts like any other.
+    const rolling = piloted || (this.#rolling && !powered && !this.#body.drive.still);
+    this.#rolling = rolling;
     if (this.sighting.identified) this.#weighTag(rolling);
     this.#body.senses.tagsWanted = !powered || this.cell === NO_CELL || (rolling && this.#mayMeetTag());
     if (this.cell === NO_CELL) return;
@@ -145,7 +147,8 @@ export class Localiser {
     const log = this.#log;
     this.#junction.finish(this.#chart.map, cell);
     if (this.awaitsTag) this.missTag();
-    if (this.#body.followsLine && !this.#junction.seen && !this.#markWaived) log.record(EventKind.CrossingMissed, cell);
+    if (this.#body.followsLine && !this.#junction.seen && !this.#junction.waived)
+      log.record(EventKind.CrossingMissed, cell);
     const reached = this.hasEvidence;
     this.#guessesInARow = reached ? 0 : this.#guessesInARow + 1;
     this.judged = true;
@@ -166,14 +169,15 @@ export class Localiser {
     pose.alongMm -= this.laneMm;
     this.laneHeading = pose.heading;
     this.#approach(this.cell + strideOf(this.#chart.map, pose.heading), this.cell);
+    // After turning back and thinking better of it, the vehicle may be most of the way there already.
+    if (!this.#junction.markIsAhead) this.#junction.waive();
   }
 
   /** Takes the cell behind for the one to head for. The vehicle has still to turn round. */
   turnBack(): void {
     const pose = this.#body.pose;
-    const laneMm = this.#lengthOfLane(this.laneHeading);
-    pose.alongMm += laneMm * COSINE_OF_EIGHTHS[(this.laneHeading - pose.heading) & 7];
-    pose.lateralMm += laneMm * COSINE_OF_EIGHTHS[(this.laneHeading - pose.heading - 2) & 7];
+    pose.alongMm += this.#laneAlong(0);
+    pose.lateralMm += this.#laneAlong(2);
     this.laneHeading = OPPOSITE[this.laneHeading];
     this.#approach(this.behind, this.cell);
     this.judged = this.cell === this.confirmedCell;
@@ -187,8 +191,7 @@ export class Localiser {
     this.#rolledHeading = heading;
     this.#body.tracker.reset();
     if (this.#junction.markIsAhead) return this.#approach(this.cell, this.behind);
-    this.#junction.interrupt();
-    this.#markWaived = this.#body.followsLine;
+    this.#junction.waive();
   }
 
   #lengthOfLane(heading: number): number {
@@ -196,11 +199,17 @@ export class Localiser {
     return (heading & 1) === 1 ? cellMm * Math.SQRT2 : cellMm;
   }
 
+  /** How far the lane from `behind` to `cell` leads in a direction, given in eighths to the left of the heading. */
+  #laneAlong(leftEighths: number): number {
+    const eighths = (this.laneHeading - this.#body.pose.heading - leftEighths) & 7;
+    return this.#lengthOfLane(this.laneHeading) * COSINE_OF_EIGHTHS[eighths];
+  }
+
   #approach(cell: number, behind: number): void {
     this.cell = cell;
     this.behind = behind;
     this.#tagDue = this.#body.senses.hasTagReader && (this.#chart.map.cells[cell] & CellBits.Tagged) !== 0;
-    this.judged = this.#tagSeen = this.#markWaived = this.#flawCounted = false;
+    this.judged = this.#tagSeen = this.#flawCounted = false;
     this.#junction.begin();
   }
 
@@ -232,7 +241,7 @@ export class Localiser {
     }
     if (!this.known) return;
     const answeredAtMm = pose.alongMm - sighting.sinceMm;
-    if (sighting.cell === this.behind && Math.abs(answeredAtMm + this.laneMm) < this.leaveMm) {
+    if (sighting.cell === this.behind && Math.abs(answeredAtMm + this.#laneAlong(0)) < this.leaveMm) {
       this.#tagsMissedInARow = 0;
       return;
     }
@@ -243,10 +252,10 @@ export class Localiser {
       if (!rolling || !this.#liesAlongLane(sighting.cell)) return this.lose(Fault.Lost);
       this.corrected = sighting.cell !== this.cell;
       this.#approach(sighting.cell, NO_CELL);
-      this.#markWaived = true;
+      this.#junction.waive();
     }
     // The mark, where there is one, places the centre better than the edge of the tag's field does.
-    if (!agrees || (sighting.rolledOnto && !this.judged && !this.#junction.seen && !this.#markWaived)) {
+    if (!agrees || (sighting.rolledOnto && !this.judged && !this.#junction.seen && !this.#junction.waived)) {
       pose.alongMm = sighting.sinceMm - sighting.entryMm;
       this.#junction.fix();
     }

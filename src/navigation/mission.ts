@@ -56,7 +56,7 @@ export class Mission {
 
   start(step: number): void {
     this.#laps.fill(0);
-    this.#navigator.paused = false;
+    this.#navigator.closeRoute();
     this.#goOnTo(step);
   }
 
@@ -108,8 +108,8 @@ export class Mission {
 
   #go(at: number, beginning: boolean): void {
     const navigator = this.#navigator;
-    // With nobody to call, a blocked way is tried until it clears.
     if (!navigator.localiser.known) return this.end(Outcome.Halted);
+    // With nobody to call, a blocked way is tried until it clears.
     if (!beginning && navigator.outcome !== Outcome.Blocked) {
       return navigator.outcome === Outcome.Arrived ? this.#goOnTo(this.step + 1) : this.end(navigator.outcome);
     }

@@ -66,9 +66,11 @@ export class Navigator {
 
   /** Makes a job that has been set up the running one. */
   run(job: Job, supervised: boolean): void {
+    // A host that sends one route after another does not overrule a person who has paused its vehicle.
+    this.paused &&= supervised && this.job === this.hostRoute && job.needsPosition;
     this.job = job;
     this.jobNumber++;
-    this.paused = this.#abandoned = false;
+    this.#abandoned = false;
     this.#supervised = supervised;
     this.#gate.arm();
     this.revive();
@@ -92,6 +94,7 @@ export class Navigator {
 
   cancel(): void {
     if (this.running) this.job.cancel();
+    else this.closeRoute();
   }
 
   /** What was known about the floor does not carry over to a new map. */
@@ -125,12 +128,22 @@ export class Navigator {
   /** Ends the job at once if the gate has closed, so that clearing the fault cannot resume it. */
   halt(): void {
     if (this.running) this.#end(Outcome.Halted);
+    else this.closeRoute();
+  }
+
+  /** A host's route can be extended even after its end has been reached, until this. */
+  closeRoute(): void {
+    this.hostRoute.close();
+    this.paused = false;
   }
 
   #end(outcome: Outcome): void {
     this.outcome = outcome;
     this.pilot.abort();
-    if (outcome === Outcome.Halted || outcome === Outcome.Cancelled) this.#planner.cancel();
+    if (outcome === Outcome.Halted || outcome === Outcome.Cancelled) {
+      this.#planner.cancel();
+      this.closeRoute();
+    }
     if (this.job !== this.manual) this.#log.record(EventKind.Ended, this.localiser.confirmedCell, outcome);
   }
 }

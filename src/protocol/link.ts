@@ -65,8 +65,8 @@ export class Link {
   /** Answers at most one line. Returns true if it built one. */
   serve(nowMs: number): boolean {
     if (this.#sending !== undefined && !this.#flush()) return false;
-    if (this.#helpLine >= 0) this.#writeHelp();
-    else if (this.waitingBytes >= 0) this.#answer(nowMs);
+    if (this.waitingBytes >= 0) this.#answer(nowMs);
+    else if (this.#helpLine >= 0) this.#writeHelp();
     else if (this.#nextEvent >= 0 && this.#nextEvent < this.#log.count) this.#writeEvent();
     else return false;
     this.#flush();

@@ -31,7 +31,7 @@ export const VEHICLE_SETTINGS = Object.freeze({
 
   batteryNominalMv: integer(40, 7400, "mV", [3000, 30_000], "Voltage at which the top speed was measured"),
   batteryFullMv: integer(41, 8200, "mV", [3000, 30_000], "Voltage at which charging is done"),
-  batteryLowMv: integer(42, 6900, "mV", [0, 30_000], "Voltage below which the vehicle goes to a charger"),
+  batteryLowMv: integer(42, 6900, "mV", [0, 30_000], "Voltage below which an unsupervised trip turns aside to a charger"),
   batteryCriticalMv: integer(43, 6400, "mV", [0, 30_000], "Voltage below which the vehicle stops with a fault"),
 
   obstacleWaitMs: integer(50, 3000, "ms", [0, 600_000], "Wait at an obstacle before turning back"),

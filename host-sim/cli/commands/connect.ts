@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { RebootError } from "../../client/channel.js";
+import { SilenceError } from "../../client/channel.js";
 import type { Client } from "../../client/client.js";
 import { sleep } from "../../client/transport.js";
 import { boardCommand, type PortOptions, withClient } from "../board-link.js";
@@ -22,14 +22,18 @@ async function hold(client: Client, options: PortOptions): Promise<void> {
     { port, bootId: client.greeting.bootId },
     `Holding ${port} for other agv commands. Ctrl-C lets go.`,
   );
-  while (held) {
+  for (let silent = false; held; await sleep(client.clock, CHECK_MS)) {
     try {
-      await client.status();
-    } catch (error) {
-      if (!(error instanceof RebootError)) throw error;
+      const { bootId: earlier } = client.greeting;
       const { bootId, reset } = await client.greet();
-      remark(`agv: the board rebooted (${reset} reset, boot id ${bootId}); it stands until it is located`);
+      if (bootId !== earlier) remark(`agv: the board rebooted (${reset} reset); it stands until it is located`);
+      else if (silent) remark("agv: the board answers again");
+      silent = false;
+    } catch (error) {
+      // Letting go of the port is what could reboot the board, so silence is waited out.
+      if (!(error instanceof SilenceError)) throw error;
+      if (!silent) remark(`agv: ${error.message}`);
+      silent = true;
     }
-    await sleep(client.clock, CHECK_MS);
   }
 }
