@@ -1,4 +1,4 @@
-import { HEADING_NAMES, type HeadingName } from "../../src/map/directions.js";
+import { HEADING_NAMES, type HeadingName, OPPOSITE } from "../../src/map/directions.js";
 import { Cancel, Clear, Extend, Goto, Route, Status, Watch } from "../../src/protocol/messages.js";
 import { RebootError } from "../client/channel.js";
 import { type Client, POLL_MS, RefusedError, type VehicleStatus } from "../client/client.js";
@@ -8,7 +8,7 @@ import { type Clock, sleep } from "../client/transport.js";
 import { uploadMap } from "../client/upload.js";
 import { AgvError, JobError, LinkError } from "../errors.js";
 import { pointOf } from "../maps/places.js";
-import { type Footing, footingOf } from "./footing.js";
+import { type Footing, footingOf, ON_CELL_MM } from "./footing.js";
 import type { Itinerary } from "./schedule.js";
 import type { Traffic } from "./traffic.js";
 
@@ -272,7 +272,8 @@ export class Driver {
     const patienceMs = roads.isObstructed(from, heading) ? OBSTACLE_WAIT_AGAIN_MS : OBSTACLE_WAIT_MS;
     if (nowMs - this.#blockedSinceMs < patienceMs) return false;
     roads.obstruct(from, heading, nowMs + OBSTACLE_MEMORY_MS);
-    this.#turnBack = short;
+    // From so near to its end, going back would be driving the whole of a one-way lane the wrong way.
+    this.#turnBack = short && (status.alongMm < -ON_CELL_MM || roads.leads(cell, OPPOSITE[heading]));
     this.#freeze(`an obstacle is in its way to the ${HEADING_NAMES[heading]}`);
     await client.send(Cancel);
     return true;

@@ -6,7 +6,7 @@ import { cellOf } from "../maps/places.js";
 import { type Roads, STRAY_MM } from "./roads.js";
 
 /** The firmware counts a cell as left a little beyond the stray. */
-const ON_CELL_MM = STRAY_MM + 10;
+export const ON_CELL_MM = STRAY_MM + 10;
 
 export interface Footing {
   /** The cell that it is on or heading for. */

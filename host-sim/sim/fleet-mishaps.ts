@@ -1,6 +1,10 @@
 /** The runs of the fleet's soak test: small, crowded floors on which things go wrong. */
+import { HEADING_NAMES } from "../../src/map/directions.js";
+import { sleep } from "../client/transport.js";
+import { STRAY_MM } from "../fleet/roads.js";
 import type { FloorMap } from "../maps/floor-map.js";
 import { parseMap } from "../maps/parse.js";
+import { formatPoint } from "../maps/places.js";
 import { POOR_FLOOR } from "./faults.js";
 import { runShift, type ShiftResult } from "./fleet-shift.js";
 import { type FleetWorld, simulateFleet } from "./fleet-world.js";
@@ -8,6 +12,7 @@ import { Random } from "./random.js";
 import type { WorldOptions } from "./world.js";
 
 const SHIFT_MS = 20_000;
+const ROUND_MS = 15_000;
 const SOAK_VEHICLES = { least: 2, most: 20 } as const;
 
 const FLOORS: Readonly<Record<string, string>> = {
@@ -117,7 +122,8 @@ function arrange({ world, fleet, vehicles }: FleetWorld, random: Random, happene
   const obstruct = (index: number): (() => void) => {
     const { xMm, yMm, aheadX, aheadY } = vehicles[index].body;
     const { cellMm } = world.floor;
-    const at = [xMm / cellMm + 1.2 * aheadX, yMm / cellMm + 1.2 * aheadY] as const;
+    // On a centre, because the sensor looks straight ahead and would miss what lies just beside a lane.
+    const at = [Math.round(xMm / cellMm + 1.5 * aheadX), Math.round(yMm / cellMm + 1.5 * aheadY)] as const;
     return world.addObstacle({ at, clearanceMm: 200 });
   };
   strike("obstacle", obstruct, random.between(1_000, 8_000));
@@ -127,6 +133,23 @@ function arrange({ world, fleet, vehicles }: FleetWorld, random: Random, happene
       vehicles[index].board.cutPower();
       return undefined;
     });
+  }
+}
+
+/** A person who walks round, and tells a vehicle that has lost its place on a cell where it is. */
+async function attend({ world, fleet, vehicles }: FleetWorld, happened: string[]): Promise<void> {
+  for (;;) {
+    await sleep(world.clock, ROUND_MS);
+    for (const [index, { name, status, silent }] of fleet.snapshot().vehicles.entries()) {
+      const vehicle = vehicles[index];
+      if (silent || status?.nextX !== -1 || vehicle.errorMm() > STRAY_MM) continue;
+      happened.push("lost its place");
+      const heading = HEADING_NAMES[Math.round(vehicle.body.pose().headingDeg / 45) & 7];
+      await fleet
+        .clear(name)
+        .then(() => fleet.locate(name, formatPoint(vehicle.cell), heading))
+        .catch(() => {});
+    }
   }
 }
 
@@ -152,6 +175,7 @@ export async function soakRun(seed: number, settle: WorldOptions["settle"]): Pro
     const vehicles = options.vehicles.map((member) => (random.chance(0.2) ? { ...member, speedMmPerS: 150 } : member));
     site = simulateFleet({ ...options, vehicles });
     arrange(site, random, mishaps, dead);
+    void attend(site, mishaps);
     return site;
   });
   return { ...result, seed, floor, mishaps, simulatedSeconds: (site as FleetWorld).clock.nowMs() / 1000 };

@@ -1,5 +1,5 @@
 import { HEADING_COUNT, STEP_X, STEP_Y } from "../../src/map/directions.js";
-import { columnOf, type Grid, hasExit, rowOf, strideOf } from "../../src/map/grid.js";
+import { type Grid, hasExit, strideOf } from "../../src/map/grid.js";
 
 const POSITIONS_MAX = 20_000;
 
@@ -27,12 +27,12 @@ export function hasWay(
   // Leaving vehicles out only makes it easier, so a few that are enough to shut the way settle it cheaply.
   const present = others.filter((cell) => steps.has(cell));
   const nearestTo = (end: number): number[] => {
-    const distanceOf = (cell: number): number =>
-      Math.hypot(columnOf(grid, cell) - columnOf(grid, end), rowOf(grid, cell) - rowOf(grid, end));
-    return present.toSorted((one, other) => distanceOf(one) - distanceOf(other));
+    const onward = new Set([end]);
+    for (const cell of onward) for (const next of steps.get(cell) ?? []) onward.add(next);
+    return [...onward].filter((cell) => present.includes(cell));
   };
   for (const nearest of [nearestTo(goal), nearestTo(start)]) {
-    for (let count = 1; count < present.length; count++) {
+    for (let count = 1; count <= nearest.length && count < present.length; count++) {
       const verdict = tryAll(steps, start, goal, nearest.slice(0, count));
       if (verdict === false) return false;
       if (verdict === undefined) break;

@@ -6,14 +6,15 @@ import { parseHeading, resolvePlace } from "../../maps/places.js";
 import { HEURISTIC_NAMES, type HeuristicName, tightestHeuristic } from "../../planning/heuristics.js";
 import { MapPlanner, type Place, type PlanQuery } from "../../planning/map-planner.js";
 import type { PlanView } from "../../render/search.js";
-import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
+import { checkWritable, type ForceOption, forceOption } from "../files.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, jsonOption, printResult } from "../output.js";
+import { savePictures } from "../pictures.js";
 import { describeComparison, describeFailure, describePlan, describeRow, drawPlan } from "../plan/words.js";
 
 interface Options
   extends MapOptions, JsonOption, ForceOption, Pick<PlanQuery, "heading" | "finalHeading" | "heuristic"> {
-  readonly from?: string;
+  readonly from?: string[];
   readonly to?: string[];
   readonly toCharger?: boolean;
   readonly close?: string[];
@@ -35,7 +36,7 @@ export function register(program: Command): void {
     .command("plan")
     .description("find the cheapest route on a map, and draw it")
     .argument("<map>", "map file")
-    .option("--from <place>", "X,Y[,Z], a position such as 1.2m,3m, or a station (default: the map's S)")
+    .option("--from <place>", "X,Y[,Z], a position such as 1.2m,3m, or a station (default: the map's S)", collect)
     .option("--to <place>", "the same; repeat it for the nearest of several (default: the map's D)", collect)
     .option("--to-charger", "go to the nearest charger")
     .option("--heading <point>", "heading at the start, for turn costs (default: E)", heading)
@@ -54,13 +55,15 @@ export function register(program: Command): void {
     .option("--svg <file>", "write a picture")
     .option("--png <file>", "write a picture")
     .addOption(forceOption())
-    .addOption(jsonOption());
+    .addOption(jsonOption())
+    .addHelpText("after", "\nRepeat --from and --to in pairs for the conflict-free routes of several vehicles.");
   addMapOptions(command).action(run);
 }
 
 async function run(path: string, options: Options): Promise<void> {
   for (const file of [options.svg, options.png]) if (file !== undefined) await checkWritable(file, options);
   const map = await loadMapWith(path, options);
+  if (options.from && options.from.length > 1) return (await import("../fleet/plan.js")).planPairs(map, path, options);
   const planner = new MapPlanner(map);
   for (const place of options.close ?? []) planner.setCellClosed(place, true);
   for (const lane of options.closeLane ?? []) {
@@ -82,7 +85,7 @@ async function run(path: string, options: Options): Promise<void> {
 function endsOf(map: FloorMap, path: string, options: Options): { from: Place; to: Place[] } {
   const chargers = options.toCharger ? map.stations.filter(({ charger }) => charger).map(({ name }) => name) : [];
   if (options.toCharger && chargers.length === 0) throw new InputError(`${path}: the map has no charger; use --to`);
-  const from = options.from ?? map.start;
+  const from = options.from?.[0] ?? map.start;
   const to: Place[] = [...(options.to ?? []), ...chargers];
   if (to.length === 0 && map.goal) to.push(map.goal);
   if (from === undefined) throw new InputError(`${path}: the map marks no start; give --from X,Y`);
@@ -106,15 +109,10 @@ function compare(planner: MapPlanner, query: PlanQuery, options: Options): Pick<
 }
 
 async function show(map: FloorMap, view: PlanView, options: Options): Promise<void> {
-  if (options.svg !== undefined || options.png !== undefined) {
+  await savePictures(async () => {
     const { drawPlanSvg } = await import("../../render/search-picture.js");
-    const svg = drawPlanSvg(map, view, view.plan.status === "found" ? describePlan(view.plan) : describeFailure(view));
-    if (options.svg !== undefined) await saveFile(options.svg, svg, options);
-    if (options.png !== undefined) {
-      const { pngOf } = await import("../../render/png.js");
-      await saveFile(options.png, await pngOf(svg), options);
-    }
-  }
+    return drawPlanSvg(map, view, view.plan.status === "found" ? describePlan(view.plan) : describeFailure(view));
+  }, options);
   const { plan, cells } = view;
   if (options.json) printResult(options, { ...plan, cells }, "");
   else if (plan.status === "found" || cells?.length) printResult(options, plan, drawPlan(map, view));

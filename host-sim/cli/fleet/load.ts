@@ -25,21 +25,13 @@ import { openShared } from "../../ports/shared-channel.js";
 import type { SimulatedMember } from "../../sim/fleet-world.js";
 import { saveFile } from "../files.js";
 import { loadMapWith, type MapOptions } from "../map-options.js";
+import { within } from "./blame.js";
 
 export interface LoadedFleet {
   readonly path: string;
   readonly map: FloorMap;
   readonly settings: FleetSettings;
   readonly vehicles: readonly (Omit<FleetFileVehicle, "at"> & { readonly at?: Point })[];
-}
-
-/** Gives an error about the input the name of its file. */
-export function within<Result>(name: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
-  }
 }
 
 export async function loadFleetFile(path: string, overrides: MapOptions = {}): Promise<LoadedFleet> {

@@ -1,21 +1,20 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Fleet } from "../../fleet/fleet.js";
 import { isOpen, type Job } from "../../fleet/jobs.js";
+import { catchingInterrupt } from "../board-link.js";
 import { type JsonOption, printResult, remark } from "../output.js";
 import { withRunningFleet } from "./control.js";
 import { jobStorePathOf, loadFleetFile } from "./load.js";
 import { describeJob } from "./words.js";
 
 const REPORT_MS = 1_000;
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Prints each job as it finishes, and remarks on whatever needs a person. */
 export async function runFleet(path: string, options: JsonOption): Promise<void> {
   const loaded = await loadFleetFile(path);
   const onJobFinished = (job: Job): void => printResult(options, job, describeJob(job));
+  const interrupt = new AbortController();
   const supervise = async (fleet: Fleet): Promise<void> => {
-    const interrupt = new AbortController();
-    for (const signal of INTERRUPTS) process.once(signal, () => interrupt.abort());
     const open = fleet.snapshot().jobs.filter(isOpen).length;
     remark(`Running ${path}; open jobs in ${await jobStorePathOf(path)}: ${open}. Ctrl-C stops every vehicle.`);
     const said = new Map<string, string>();
@@ -23,7 +22,10 @@ export async function runFleet(path: string, options: JsonOption): Promise<void>
     await fleet.stopAll();
     remark("Every vehicle is halted. Open jobs are kept, and go on after agv fleet run and agv fleet clear.");
   };
-  await withRunningFleet(loaded, supervise, { onJobFinished });
+  await catchingInterrupt(
+    () => interrupt.abort(),
+    () => withRunningFleet(loaded, supervise, { onJobFinished }),
+  );
 }
 
 function reportNews(fleet: Fleet, said: Map<string, string>): void {

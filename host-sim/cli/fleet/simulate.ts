@@ -6,24 +6,24 @@ import { drawPlotsSvg, drawPlotTerminal, type Plot } from "../../render/plot.js"
 import { abstractSite } from "../../sim/fleet-abstract.js";
 import { runShift, type ShiftOptions, type ShiftResult } from "../../sim/fleet-shift.js";
 import { simulateFleet } from "../../sim/fleet-world.js";
-import { checkWritable, type ForceOption, saveFile } from "../files.js";
+import { checkWritable } from "../files.js";
 import { loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, printResult } from "../output.js";
+import { type PictureOptions, savePictures } from "../pictures.js";
 import { withProgress } from "../progress.js";
-import { loadFleetFile, loadJobList, within } from "./load.js";
+import { blaming } from "./blame.js";
+import { loadFleetFile, loadJobList } from "./load.js";
 import { table } from "./words.js";
 
 const DEFAULT_SIZES = [1, 2, 4, 6, 8];
 const CELLS_PER_DEFAULT_VEHICLE = 4;
 
-export interface SimulateOptions extends MapOptions, JsonOption, ForceOption {
+export interface SimulateOptions extends MapOptions, JsonOption, PictureOptions {
   readonly vehicles?: readonly number[];
   readonly minutes: number;
   readonly seed: number;
   readonly jobs?: string;
   readonly abstract?: boolean;
-  readonly svg?: string;
-  readonly png?: string;
 }
 
 type Setting = Pick<ShiftOptions, "map" | "settings" | "members"> & { readonly sizes: readonly number[] };
@@ -60,11 +60,9 @@ export async function simulate(path: string, options: SimulateOptions): Promise<
         if (elapsedMs === minutes * 60_000) shiftTookMs ||= performance.now() - startMs;
       };
       const shift = { ...setting, count, minutes, seed, work, settle, onProgress };
-      const result = await runShift(shift, options.abstract ? abstractSite : simulateFleet).catch((error: unknown) =>
-        within(options.jobs ?? path, () => {
-          throw error;
-        }),
-      );
+      const result = await runShift(shift, options.abstract ? abstractSite : simulateFleet).catch((error: unknown) => {
+        throw blaming(options.jobs ?? path, error);
+      });
       rows.push({ ...result, timesRealTime: Math.round((minutes * 60_000) / shiftTookMs) });
     }
   });
@@ -81,11 +79,7 @@ async function show(rows: readonly ShiftResult[], options: SimulateOptions): Pro
     xLabel: "vehicles",
     series: [{ points: rows.map(({ vehicles, jobsPerHour }) => [vehicles, jobsPerHour]) }],
   };
-  if (options.svg !== undefined) await saveFile(options.svg, drawPlotsSvg([plot]), options);
-  if (options.png !== undefined) {
-    const { pngOf } = await import("../../render/png.js");
-    await saveFile(options.png, await pngOf(drawPlotsSvg([plot])), options);
-  }
+  await savePictures(() => drawPlotsSvg([plot]), options);
   if (options.json) return rows.forEach((row) => printResult(options, row, ""));
 
   const heads = [
