@@ -10,7 +10,7 @@ import type { NoWay, Traffic } from "./traffic.js";
 /** Planning shares a thread with the links, so a burst of it is spread over several rounds. */
 const ROUTES_PER_ROUND = 3;
 /** Each queued job that is weighed needs a cost field. */
-const JOBS_WEIGHED_PER_ROUND = 20;
+const JOBS_WEIGHED_PER_ROUND = 5;
 const RETRY_MS = 2_000;
 /** A job that has no load yet is taken from a vehicle that has been out of traffic for this long. */
 const HAND_OVER_MS = 10_000;
@@ -160,9 +160,10 @@ export class Dispatcher {
       if (named !== undefined && able.length > 0) free.delete(able[0]);
       const willing = able.filter((driver) => nowMs >= (refusals?.get(driver)?.untilMs ?? 0));
       if (willing.length === 0) continue;
-      if (++weighed > JOBS_WEIGHED_PER_ROUND) return;
+      if (willing.length > 1 && ++weighed > JOBS_WEIGHED_PER_ROUND) return;
       const target = this.#targetOf(job.load === "aboard" ? job.to : (job.from ?? job.to));
-      const driver = cheapest(willing, (candidate) => this.#costTo(candidate, target)) ?? willing[0];
+      const nearest = willing.length > 1 ? cheapest(willing, (one) => this.#costTo(one, target)) : undefined;
+      const driver = nearest ?? willing[0];
       Object.assign(job, { state: "active", assignee: driver.name });
       this.tasks.set(driver, { job, target });
       free.delete(driver);

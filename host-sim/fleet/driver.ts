@@ -62,6 +62,7 @@ export class Driver {
   #route: { sent: number; confirmed: number } | undefined;
   #blockedSinceMs: number | undefined;
   #turnBack = false;
+  #mayClear = true;
 
   constructor(context: DriverContext, name: string, connect: () => Promise<Client>) {
     this.#context = context;
@@ -154,6 +155,8 @@ export class Driver {
     // A new map makes a vehicle forget its place, so the map is checked each time that it has been located.
     if (this.status && this.status.nextX < 0 && status.nextX >= 0) this.#mapChecked = false;
     if (status.nextX >= 0) this.removed = false;
+    if (status.job < (this.#job ?? 0)) this.#job = undefined;
+    if (status.fault === "none") this.#mayClear = true;
     this.status = status;
     this.#heardAtMs = this.#context.clock.nowMs();
     this.silent = false;
@@ -161,7 +164,8 @@ export class Driver {
     if (this.removed) return;
 
     const footing = footingOf(this.#context.traffic.roads, status);
-    if (status.outcome === "running" && status.job !== this.#job) return this.#stopStranger(client, status);
+    const commandeered = (status.outcome === "running" && status.job !== this.#job) || status.missionStep >= 0;
+    if (commandeered) return this.#stopStranger(client, status);
     if (footing && (await this.#givesUpAtObstacle(client, status, footing))) return;
     if (!this.itinerary.frozen && footing && this.#isOnRoute(status, footing)) return this.#follow(client, status);
     return this.#rejoin(client, status, footing);
@@ -245,8 +249,7 @@ export class Driver {
     const spaces = stands && !sharer ? footing.spaces : [...footing.spaces, ...schedule.heldBy(this.itinerary)];
     this.#freeze(halted ?? (status.state === "paused" ? "it is paused" : "it is returning to a cell"), spaces);
 
-    // The link is back, which is all that this fault asks for. Every other fault is for a person to clear.
-    if (fault === "link-lost") return void (await client.send(Clear));
+    if (fault === "link-lost" && this.#mayClear) return this.#clearLinkLost(client);
     if (!stands || halted) return;
     if (sharer) {
       this.trouble = `it may be in the same place as ${sharer.name}; locate or remove one of them`;
@@ -259,6 +262,14 @@ export class Driver {
       this.#turnBack = false;
       await this.#begin(client.send(Route, { x, y, allowed: 0 }));
     }
+  }
+
+  /** The link is back, which is all that this fault asks for. If there is another behind it, a person must clear that. */
+  async #clearLinkLost(client: Client): Promise<void> {
+    await client.send(Clear).catch((error: unknown) => {
+      this.#mayClear = !(error instanceof RefusedError);
+      throw error;
+    });
   }
 
   async #givesUpAtObstacle(client: Client, status: VehicleStatus, { cell, heading }: Footing): Promise<boolean> {

@@ -101,6 +101,7 @@ class AbstractVehicle implements Channel {
       job: this.#job,
       outcome: moving ? "running" : "arrived",
       step: this.#reached,
+      missionStep: -1,
       batteryMv: BATTERY_MV,
     };
     return `ok ${Status.replyNames.map((field) => status[field as keyof VehicleStatus] ?? 0).join(" ")}`;

@@ -80,6 +80,28 @@ test("after a stop nothing moves until it is cleared, not even a vehicle that di
   expect(await finish()).toEqual(["done", "done"]);
 });
 
+test("a lost link is cleared by the fleet, but not an emergency stop that was pressed meanwhile", async () => {
+  const { fleet, vehicles, view, run, wait, until, finish } = fleetOn(RING, [
+    [0, 0],
+    [0, 2],
+  ]);
+  await fleet.submit({ vehicle: "V1", to: "7,0" });
+  await fleet.submit({ vehicle: "V2", to: "7,2" });
+  await until(() => vehicles.every(({ body }) => body.speedMmPerS > 250));
+  for (const vehicle of vehicles) vehicle.setFaults({ linkCut: true });
+  await wait(4_000);
+  vehicles[1].sensors.emergencyStop = true;
+  vehicles[1].checker.forbid("motion");
+  for (const vehicle of vehicles) vehicle.setFaults({ linkCut: false });
+  await wait(4_000);
+  vehicles[1].sensors.emergencyStop = false;
+  await wait(15_000);
+  expect([vehicles[0].cell, view(2).activity]).toEqual([[7, 0], "out"]);
+  vehicles[1].checker.allow("motion");
+  await run(fleet.clear("V2"));
+  expect(await finish()).toEqual(["done", "done"]);
+});
+
 test("a vehicle that another program sends off is halted", async () => {
   const { fleet, vehicles, view, run, wait, until } = fleetOn(RING, [
     [0, 0],
