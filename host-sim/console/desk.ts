@@ -14,6 +14,10 @@ const BACKLOG_BYTES_MAX = 2 ** 20;
 /** By then, every vehicle that has stopped has said so. */
 const STOP_SHOWS_MS = 300;
 
+/** One of these that comes late could move a vehicle when nobody expects it any more. */
+const MOVING_REQUESTS: readonly Request["type"][] = ["send", "clear", "locate"];
+const ORDER_AGE_MS_MAX = 2_000;
+
 interface Page {
   readonly socket: WebSocket;
   heardAtMs: number;
@@ -71,7 +75,7 @@ export class Desk {
     if (behind.length > 0) tell(behind, { type: "floor", text: writeAgv(map), number: floorNumber });
     for (const page of behind) page.floorNumber = floorNumber;
     const ready = [...this.#pages].filter(({ socket }) => socket.bufferedAmount < BACKLOG_BYTES_MAX);
-    tell(ready, { type: "live", live });
+    tell(ready, { type: "live", live, sentAtMs: performance.now() });
   }
 
   /** Work that no page asked for, such as a fleet's trip to a charger, needs any one page to be watching. */
@@ -100,8 +104,11 @@ export class Desk {
     } catch {
       return page.socket.close(1008, "not a request");
     }
-    const { id, request } = envelope;
+    const { id, seenMs, request } = envelope;
     try {
+      if (MOVING_REQUESTS.includes(request.type) && performance.now() - seenMs > ORDER_AGE_MS_MAX) {
+        throw new InputError("that order was held up on its way, and so was not carried out; give it again");
+      }
       tell([page], { type: "answer", id, result: await this.#serve(page, request) });
     } catch (error) {
       tell([page], { type: "answer", id, error: (error as Error).message });

@@ -84,6 +84,6 @@ export type Notice =
   | { readonly type: "welcome"; readonly document: MapDocument; readonly log: readonly LogLine[] }
   /** The map on which the vehicles are shown and sent. */
   | { readonly type: "floor"; readonly text: string; readonly number: number }
-  | { readonly type: "live"; readonly live: Live }
+  | { readonly type: "live"; readonly live: Live; readonly sentAtMs: number }
   | { readonly type: "log"; readonly line: LogLine }
   | { readonly type: "answer"; readonly id: number; readonly result?: unknown; readonly error?: string };

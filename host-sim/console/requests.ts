@@ -36,5 +36,5 @@ const REQUEST = z.discriminatedUnion("type", [
 
 export type Request = z.infer<typeof REQUEST>;
 
-/** A page also sends empty messages, only to be heard. */
-export const ENVELOPE = z.object({ id: index, request: REQUEST });
+/** `seenMs` is the time of the last state that the page had. A page also sends empty messages, only to be heard. */
+export const ENVELOPE = z.object({ id: index, seenMs: z.number(), request: REQUEST });

@@ -46,6 +46,8 @@ export class Simulation {
   readonly #leastSpeeds: number[] = [];
   readonly #report: Report;
   #closed = false;
+  /** Rejects on closing, after which nothing that waits on the world's clock would ever settle. */
+  readonly #ending: Promise<never>;
 
   constructor(world: World, names: readonly string[], report: Report) {
     this.world = world;
@@ -53,14 +55,17 @@ export class Simulation {
     names.forEach((name, index) =>
       this.#vehicles.set(name, { vehicle: world.vehicles[index], injected: new Set(), violationsTold: 0 }),
     );
-    void this.#run();
+    this.#ending = this.#run().then(() => Promise.reject(new JobError("the simulated floor has been laid afresh")));
+    this.#ending.catch((error) => {
+      if (!(error instanceof JobError)) throw error;
+    });
   }
 
   /** A command is answered only as time passes, so time passes for it even during a pause. */
   async during<Result>(job: Promise<Result>, leastSpeed = 1): Promise<Result> {
     this.#leastSpeeds.push(leastSpeed);
     try {
-      return await job;
+      return await Promise.race([job, this.#ending]);
     } finally {
       this.#leastSpeeds.splice(this.#leastSpeeds.indexOf(leastSpeed), 1);
     }

@@ -51,6 +51,8 @@ test("the page and its socket need the token, the console's own Host and no fore
   await expect(page.ask({ type: "send", vehicle: "AGV 1", at: [99, 0] })).rejects.toThrow("99,0 is blocked");
   await expect(page.ask({ type: "send", vehicle: "AGV 1", at: [1, 0], floor: 7 })).rejects.toThrow("replaced");
   await expect(page.ask({ type: "clear", vehicle: "nobody" })).rejects.toThrow("no such vehicle");
+  page.seenMs -= 3_000;
+  await expect(page.ask({ type: "send", vehicle: "AGV 1", at: [1, 0] })).rejects.toThrow("held up");
   page.socket.send("{");
   expect((await once(page.socket, "close"))[0]).toBe(1008);
 });

@@ -20,13 +20,14 @@ export async function openPage(url: URL) {
     socket,
     attentive: true,
     floor: -1,
+    seenMs: 0,
     floorText: "",
     document: { name: "", text: "", revision: "" },
     live: { vehicles: [] } as Live,
     log: [] as LogLine[],
     async ask(request: object) {
       const id = ++requests;
-      socket.send(JSON.stringify({ id, request: { floor: page.floor, ...request } }));
+      socket.send(JSON.stringify({ id, seenMs: page.seenMs, request: { floor: page.floor, ...request } }));
       const { result, error } = await new Promise<{ result: never; error?: string }>((resolve) =>
         answers.set(id, resolve),
       );
@@ -51,10 +52,10 @@ export async function openPage(url: URL) {
     if (notice.type === "floor") Object.assign(page, { floor: notice.number, floorText: notice.text });
     if (notice.type === "log") page.log.push(notice.line);
     if (notice.type === "answer") answers.get(notice.id)(notice);
-    if (notice.type === "live") page.live = notice.live;
+    if (notice.type === "live") Object.assign(page, { live: notice.live, seenMs: notice.sentAtMs });
     if (notice.type === "live" && page.attentive) socket.send("");
   });
   await once(socket, "open");
-  await eventually(() => page.floor >= 0);
+  await eventually(() => page.seenMs > 0);
   return page;
 }

@@ -19,12 +19,13 @@ const waiting = new Map<number, { resolve(result: unknown): void; reject(error: 
 let socket: WebSocket;
 let requests = 0;
 let quietTurns = 0;
+let seenMs = 0;
 
 export function request<Result = void>(request: Request): Promise<Result> {
   // Nothing is queued: a command that came late could move a vehicle when nobody expects it.
   if (socket.readyState !== WebSocket.OPEN)
     return Promise.reject(new Error("the console is not connected, so nothing was sent"));
-  socket.send(JSON.stringify({ id: ++requests, request }));
+  socket.send(JSON.stringify({ id: ++requests, seenMs, request }));
   return new Promise((resolve, reject) => waiting.set(requests, { resolve, reject }));
 }
 
@@ -71,6 +72,7 @@ function take(notice: Notice): void {
     case "live":
       // An answer, and not a timer, because browsers slow the timers of a tab in the background.
       socket.send("");
+      seenMs = notice.sentAtMs;
       live.value = notice.live;
       link.value = "open";
       break;

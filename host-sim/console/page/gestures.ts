@@ -27,7 +27,8 @@ export interface Stroke {
 export interface Hand {
   /** A press or Shift with an arrow key begins a stroke. Where there is none to begin, a drag pans. */
   grab?(at: Point): Stroke | undefined;
-  click?(at: Point): unknown;
+  /** `place` is where exactly, in fractions of a cell. */
+  click?(at: Point, place: Point): unknown;
   /** A station's name stands for the station, and not for the cells that it covers. */
   readonly picksByName?: boolean;
 }
@@ -84,7 +85,7 @@ export function listenTo(pane: HTMLElement, viewport: Viewport, hand: Hand): voi
     const cell = event.type === "pointerup" && pressedAt && cellAt(event);
     pointers.delete(event.pointerId);
     stroke = pressedAt = undefined;
-    if (cell) void attempt(() => hand.click?.(cell));
+    if (cell) void attempt(() => hand.click?.(cell, viewport.placeAt(pixelOf(event))));
   };
 
   pane.oncontextmenu = (event) => event.preventDefault();
@@ -106,7 +107,7 @@ export function listenTo(pane: HTMLElement, viewport: Viewport, hand: Hand): voi
       if (next) stroke?.moveTo(next);
       if (next) viewport.reveal(next);
     } else if (key === "Enter") {
-      if (cursor && !event.repeat && !hand.grab?.(cursor)) void attempt(() => hand.click?.(cursor));
+      if (cursor && !event.repeat && !hand.grab?.(cursor)) void attempt(() => hand.click?.(cursor, cursor));
     } else if (key === "+" || key === "=" || key === "-") viewport.zoom(key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP);
     else if (key === "0") viewport.fit();
     else if (key === "PageUp" || key === "PageDown") viewport.showFloor(viewport.z.value + (key === "PageUp" ? 1 : -1));

@@ -57,12 +57,15 @@ async function actOn(at: Point, action: Mode): Promise<void> {
   await request({ type: "locate", vehicle, ...place, heading: heading.value });
 }
 
-function click(at: Point): unknown {
+/** A click near a vehicle is taken to select it, since the other mistake would move one. */
+function click(at: Point, [x, y]: Point): unknown {
   const { cellPx } = viewport.frame.value;
-  const reach = Math.max(radiusPxOf(siteMap.value.cellMm, cellPx) / cellPx, 0.6);
-  const hit = live.value.vehicles.find(
-    ({ pose }) => pose?.z === (at[2] ?? 0) && Math.hypot(pose.x - at[0], pose.y - at[1]) < reach,
-  );
+  const reach = Math.max((2 * radiusPxOf(siteMap.value.cellMm, cellPx)) / cellPx, 0.6);
+  const distanceTo = ({ pose }: VehicleView): number =>
+    pose?.z === viewport.z.value ? Math.hypot(pose.x - x, pose.y - y) : Infinity;
+  const [hit] = live.value.vehicles
+    .filter((vehicle) => distanceTo(vehicle) < reach)
+    .sort((a, b) => distanceTo(a) - distanceTo(b));
   return hit && mode.value === "send" ? (pickedName.value = hit.name) : actOn(at, mode.value);
 }
 

@@ -5,7 +5,7 @@ import { Nfc, Route, Scissors, Weight } from "lucide-preact";
 import type { FloorMap, Point } from "../../maps/floor-map.js";
 import { type LaneKind, stepsBetween, thingAt, unusedStationName, unusedTagId, withLanes } from "../edits.js";
 import { withLiftToggled, withStation, withTag, withWeight } from "../edits.js";
-import { change, draft } from "./draft.js";
+import { change, draft, undo } from "./draft.js";
 import type { Hand, Stroke } from "./gestures.js";
 
 export interface Tool extends Hand {
@@ -29,7 +29,7 @@ function strokeFrom(start: Point, diagonals: boolean, apply: (map: FloorMap, cha
     last = at;
   };
   moveTo(start);
-  return { moveTo, abandon: () => change(before, before) };
+  return { moveTo, abandon: () => draft.value !== before && undo() };
 }
 
 const brush = (weightOf: () => number): Hand => ({
