@@ -19,7 +19,7 @@ export interface FleetFileVehicle {
   readonly baud?: number;
   /** Its home: where a simulated one starts, and where a real one is taken to be when asked. */
   readonly at?: string;
-  readonly heading: HeadingName;
+  readonly heading?: HeadingName;
 }
 
 export interface FleetFile {
@@ -69,7 +69,7 @@ const vehicleSchema = settingsOf({
   port: words("a serial device or tcp://HOST:PORT").optional(),
   baud: amount("baud", 300, 4_000_000).optional(),
   at: place.optional(),
-  heading: parsed(`one of ${HEADING_NAMES.join(", ")}`, parseHeading).default("E"),
+  heading: parsed(`one of ${HEADING_NAMES.join(", ")}`, parseHeading).optional(),
 });
 
 const fleetSchema = settingsOf({

@@ -104,7 +104,8 @@ export class Traffic {
     const { roads } = this;
     const { movable, fixed } = this.#endsAround(owner);
     const start = owner.end.cell;
-    const everyone = new Map([...movable, ...fixed]);
+    // Once it moves again, a vehicle that now holds several spaces takes up one.
+    const everyone = new Map([...movable.values(), ...fixed.values()].map((other) => [other.end.cell, other]));
     const onTheWay = spacesOf(roads, new Approaches(roads, goal, new Set(), new Set(fixed.keys())).movesFrom(start));
     const namesOf = (ends: Map<number, Itinerary>, anywhere = false): string[] => [
       ...new Set([...ends].flatMap(([space, { name }]) => (anywhere || onTheWay.has(space) ? name : []))),

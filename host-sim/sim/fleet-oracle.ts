@@ -26,12 +26,15 @@ export function hasWay(
 
   // Leaving vehicles out only makes it easier, so a few that are enough to shut the way settle it cheaply.
   const present = others.filter((cell) => steps.has(cell));
-  const nearestTo = (end: number): number[] => {
-    const onward = new Set([end]);
-    for (const cell of onward) for (const next of steps.get(cell) ?? []) onward.add(next);
-    return [...onward].filter((cell) => present.includes(cell));
+  const onward = (cell: number): number[] => steps.get(cell) ?? [];
+  const eitherWay = (cell: number): number[] =>
+    [...steps].flatMap(([other, nexts]) => (nexts.includes(cell) || onward(cell).includes(other) ? other : []));
+  const nearestTo = (end: number, neighboursOf: typeof onward): number[] => {
+    const reached = new Set([end]);
+    for (const cell of reached) for (const next of neighboursOf(cell)) reached.add(next);
+    return [...reached].filter((cell) => present.includes(cell));
   };
-  for (const nearest of [nearestTo(goal), nearestTo(start)]) {
+  for (const nearest of [nearestTo(goal, onward), nearestTo(start, onward), nearestTo(goal, eitherWay)]) {
     for (let count = 1; count <= nearest.length && count < present.length; count++) {
       const verdict = tryAll(steps, start, goal, nearest.slice(0, count));
       if (verdict === false) return false;

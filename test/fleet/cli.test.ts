@@ -38,7 +38,7 @@ test("agv fleet run drives a board on a serial port, and its jobs outlast being 
   const board = await startBoard("--floor", map, "--at", "0,0", "--speed", "4");
   const file = folder.write(
     "fleet.yaml",
-    `map: bay.agv\nvehicles:\n  - name: Ant\n    port: ${board.port}\n    at: 0,0\n`,
+    `map: bay.agv\nvehicles:\n  - name: Ant\n    port: ${board.port}\n    at: 0,0\n    heading: E\n`,
   );
   const fleet = (command: string, ...args: string[]) => agv("fleet", command, file, ...args);
   const first = startInBackground("fleet", "run", file);

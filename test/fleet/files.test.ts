@@ -14,7 +14,7 @@ test("a fleet file of version 1 opens", () => {
     settings: { turningCircleMm: 300, speedMmPerS: 250, dwellSeconds: 8, chargeBelowMv: 7100, chargedMv: 8200 },
     vehicles: [
       { name: "007", port: "/dev/ttyUSB0", at: "4,7", heading: "N" },
-      { name: "Élan", port: "tcp://127.0.0.1:4001", baud: 57600, at: "2,3", heading: "E" },
+      { name: "Élan", port: "tcp://127.0.0.1:4001", baud: 57600, at: "2,3" },
     ],
   });
 });

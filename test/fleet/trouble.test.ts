@@ -39,6 +39,22 @@ test("a vehicle that dies in an aisle keeps its cells, is routed round, and hand
   expect(() => fleet.remove("V2")).toThrow("V2 still reports a place on the floor");
 });
 
+test("a job waits, and does not fail, while a silent vehicle holds the only room to pass", async () => {
+  const { fleet, vehicles, job, view, until, finish } = fleetOn("...../##.##", [
+    [0, 0],
+    [4, 0],
+  ]);
+  await fleet.submit({ vehicle: "V2", to: "1,0" });
+  await until(() => view(2).released.length === 3);
+  vehicles[1].setFaults({ linkCut: true });
+  await until(() => view(2).silent);
+  await fleet.submit({ vehicle: "V1", to: "4,0" });
+  await until(() => job(2).problem);
+  expect(job(2).problem).toBe('V1 cannot reach "4,0" until V2 moves');
+  vehicles[1].setFaults({ linkCut: false });
+  expect(await finish()).toEqual(["done", "done"]);
+});
+
 test("a vehicle that reboots stands until a person locates it", async () => {
   const { fleet, vehicles, view, run, wait, until, finish } = fleetOn(RING, [
     [0, 0],

@@ -78,8 +78,13 @@ export async function locateVehicles(
     const names = name === undefined ? known.filter(({ status }) => !status || status.nextX < 0) : [{ name }];
     for (const { name } of names) {
       const home = vehicles.find((vehicle) => vehicle.name.toLowerCase() === name.toLowerCase());
-      if (!home?.at) throw new InputError(`${path} gives ${quote(name)} no home; give its place and --heading`);
-      located.push({ name: home.name, at: formatPoint(home.at), heading: heading ?? home.heading });
+      const facing = heading ?? home?.heading;
+      if (!home?.at || !facing) {
+        throw new InputError(
+          `${path} does not give ${quote(name)} both "at" and "heading"; give its place and --heading`,
+        );
+      }
+      located.push({ name: home.name, at: formatPoint(home.at), heading: facing });
     }
   }
   for (const vehicle of located) await askFleet(path, "locate", vehicle.name, vehicle.at, vehicle.heading);
