@@ -6,6 +6,8 @@ import { HEADWAY_MS, type Itinerary, type Schedule, type Step } from "./schedule
 
 /** Keeps one search from holding up the links for long. What it misses is found by making way. */
 const EXPANSIONS_MAX = 40_000;
+/** If waiting cost as much as driving, a vehicle would wander about to save the time of a turn. */
+const WAITING_WEIGHT = 0.5;
 
 export interface Errand {
   readonly cell: number;
@@ -29,7 +31,7 @@ interface Node extends Step {
   readonly gap: Gap;
   readonly key: number;
   readonly readyMs: number;
-  /** The time, and the penalties so far. */
+  /** The driving, the waiting and the penalties so far. */
   readonly costMs: number;
   readonly errandDone: boolean;
 }
@@ -90,13 +92,14 @@ export function findTimedRoute(
     const cell = parent.cell + roads.strides[heading];
     const moveMs = roads.moveMs(parent.heading, heading);
     const crossed = roads.crossedBy(parent.cell, heading);
-    const baseMs = parent.costMs - parent.readyMs + roads.penaltyMs(parent.cell, parent.heading, heading);
+    const baseMs = parent.costMs + moveMs + roads.penaltyMs(parent.cell, parent.heading, heading);
     gapsAt(cell).forEach((gap, gapIndex) => {
       const startMs = firstClearMs(crossed, Math.max(parent.readyMs, gap.fromMs), moveMs);
       const readyMs = startMs + moveMs;
       if (startMs === Infinity || readyMs > parent.gap.untilMs || readyMs > gap.untilMs) return;
       const key = keyOf(cell, heading, gapIndex, errandDone);
-      reach({ cell, heading, startMs, parent, gap, key, readyMs, costMs: baseMs + readyMs, errandDone });
+      const costMs = baseMs + (startMs - parent.readyMs) * WAITING_WEIGHT;
+      reach({ cell, heading, startMs, parent, gap, key, readyMs, costMs, errandDone });
     });
   }
 

@@ -147,6 +147,22 @@ describe("routes that are planned together", () => {
     expect(() => plan("../..", pairs, "cell 200mm")).toThrow("need cells of 260 mm");
   });
 
+  test("stand to let another pass, and do not drive about meanwhile", () => {
+    const pairs: [Point, Point][] = [
+      [
+        [0, 2],
+        [15, 2],
+      ],
+      [
+        [14, 2],
+        [0, 2],
+      ],
+    ];
+    const paths = pathsOf(plan("##########..####/##########..####/................", pairs));
+    const cells = paths[1].split(" ");
+    expect(cells.filter((cell) => !cell.endsWith(",2"))).toHaveLength(1);
+  });
+
   test("fill a dead end from the back", () => {
     const paths = pathsOf(
       plan("...../##.##/##.##", [

@@ -48,7 +48,8 @@ export async function planPairs(map: FloorMap, path: string, options: PairOption
     ...routes.flatMap(({ name, path }) => path.map((at) => ({ at, char: name[0].toLowerCase() }))),
     ...routes.map(({ name, path }) => ({ at: path[path.length - 1], char: name[0] })),
   ];
-  const picture = drawTerminal(map, { marks, columns: process.stdout.columns });
+  // Stations are drawn with letters too.
+  const picture = drawTerminal({ ...map, stations: [] }, { marks, columns: process.stdout.columns });
   printResult(options, plan, [picture, "", ...routes.map(describeRoute)].join("\n"));
 }
 
