@@ -36,8 +36,9 @@ export function serveStops(core: Core): void {
     return core.needNoFault();
   });
 
-  dispatcher.on(Clear, () => {
-    const refusal = core.needNoFault(core.standingFault);
+  dispatcher.on(Clear, (args) => {
+    const other = args.only !== Fault.None && args.only !== gate.fault;
+    const refusal = core.needNoFault(other ? gate.fault : core.standingFault);
     if (refusal || gate.fault === Fault.None) return refusal;
     core.log.record(EventKind.Cleared, NO_CELL, gate.fault);
     // A fault from this very tick has not ended them yet.

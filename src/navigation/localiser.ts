@@ -255,7 +255,8 @@ export class Localiser {
       this.#junction.waive();
     }
     // The mark, where there is one, places the centre better than the edge of the tag's field does.
-    if (!agrees || (sighting.rolledOnto && !this.judged && !this.#junction.seen && !this.#junction.waived)) {
+    const entered = sighting.rolledOnto || Math.abs(answeredAtMm) > this.#body.settings.tagReachMm;
+    if (!agrees || (entered && !this.judged && !this.#junction.seen)) {
       pose.alongMm = sighting.sinceMm - sighting.entryMm;
       this.#junction.fix();
     }

@@ -109,7 +109,13 @@ export const Stop = command("stop", Access.Stop, "Brake now and stay halted, as 
 export const Cancel = command("cancel", Access.Stop, "End the job and the mission at the next cell", {}, {});
 export const Pause = command("pause", Access.Stop, "Slow to a stand and keep the job", {}, {});
 export const Resume = command("resume", Access.Change, "Go on after a pause", {}, {});
-export const Clear = command("clear", Access.Change, "Clear a fault whose cause has gone", {}, {});
+export const Clear = command(
+  "clear",
+  Access.Change,
+  "Clear a fault whose cause has gone; if one is named, only that",
+  { only: optional(word(FAULT_NAMES)) },
+  {},
+);
 
 // Driving.
 

@@ -33,8 +33,9 @@ export class Gate {
     this.#armed = true;
   }
 
+  /** A program may clear a lost link by itself, so that one cause must not hide another. */
   trip(fault: Fault): void {
-    if (this.fault === Fault.None) this.fault = fault;
+    if (this.fault === Fault.None || (this.fault === Fault.LinkLost && fault !== Fault.None)) this.fault = fault;
   }
 
   clear(): void {

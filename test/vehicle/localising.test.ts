@@ -69,6 +69,19 @@ describe("missed tags", () => {
   });
 });
 
+test.each([0.86, 0.87, 0.88, 0.89, 0.9])(
+  "wheels that roll only %f of their way never give a wrong arrival",
+  (scale) => {
+    const { type, finish, vehicle } = scenario({
+      floor: "AB",
+      faults: { leftWheelScale: scale, rightWheelScale: scale },
+    });
+    type("goto 1 0");
+    const { outcome } = finish();
+    expect(outcome === "arrived" ? vehicle.errorMm([1, 0]) < 15 : outcome === "halted").toBe(true);
+  },
+);
+
 test("repeated and unknown tags do not upset it", () => {
   const world = { floorFaults: { unknownTags: 1 } };
   const { type, finish, vehicle } = scenario({ floor: TEN, world, faults: { repeatedTags: 1 } });

@@ -204,6 +204,15 @@ describe("when the host falls silent", () => {
     expectToStand(run, () => run.type("clear"));
   });
 
+  test("a stop that follows is not hidden by it, nor cleared with it", () => {
+    const { type, finish, status } = scenario({ floor: LONG });
+    type("goto 11 0 any 0 1");
+    expect(finish().fault).toBe("link-lost");
+    type("stop");
+    expect(type("clear link-lost")).toBe("err halted stop");
+    expect(status().fault).toBe("stop");
+  });
+
   test("a goal that nobody supervises carries on", async () => {
     const run = scenario({ floor: LONG });
     await run.host((client) => startTrip(client, { at: [3, 0] }, false));
