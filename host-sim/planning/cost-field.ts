@@ -15,6 +15,17 @@ export function costsTo(grid: Grid, target: number): Uint32Array {
   return flood(grid, target, true, 0);
 }
 
+/** Cells that can all reach each other, and the costs from one of them. */
+export interface Area {
+  readonly cells: readonly number[];
+  readonly costs: Uint32Array;
+}
+
+/** Of `cells`, the one with the highest cost. */
+export function farthestOf(costs: Uint32Array, cells: readonly number[]): number {
+  return cells.reduce((farthest, cell) => (costs[cell] > costs[farthest] ? cell : farthest));
+}
+
 /**
  * The cost from `origin` to every cell or, `backwards`, from every cell to it. This is Dial's algorithm: with no goal
  * to aim at and no route to keep, it needs no heap.
@@ -22,7 +33,13 @@ export function costsTo(grid: Grid, target: number): Uint32Array {
  * With `axisBits`, a cell has an entry for each line through it, 2 or 4, and turning from one line to another costs
  * what the grid says. Reversing is free, so the result is a lower bound.
  */
-export function flood(grid: Grid, origin: number, backwards: boolean, axisBits: number): Uint32Array {
+export function flood(
+  grid: Grid,
+  origin: number,
+  backwards: boolean,
+  axisBits: number,
+  onSettled?: (node: number, costs: Uint32Array) => void,
+): Uint32Array {
   const { cells } = grid;
   const strides = Int32Array.from({ length: DIRECTION_COUNT }, (_, direction) => strideOf(grid, direction));
   const stepCosts = Int32Array.from(STEP_COST);
@@ -48,6 +65,7 @@ export function flood(grid: Grid, origin: number, backwards: boolean, axisBits: 
     for (; bucket.length > 0; queued--) {
       const node = bucket.pop() as number;
       if (costs[node] !== cost) continue;
+      onSettled?.(node, costs);
       const cell = node >> axisBits;
       const axis = node & axisMask;
       let directions = moves[cell] >> CellBits.ExitsShift;

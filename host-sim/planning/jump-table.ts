@@ -1,19 +1,16 @@
-import { HEADING_COUNT, OPPOSITE } from "../../src/map/directions.js";
+import { HEADING_COUNT } from "../../src/map/directions.js";
 import { CellBits, cellCountOf, type Grid, hasExit } from "../../src/map/grid.js";
-import { Jump, jumpRecordBytes } from "../../src/planning/route-index.js";
-import { makeSteps, SPREAD, type Step } from "../../src/planning/steps.js";
+import { Jump } from "../../src/planning/route-index.js";
+import type { Step } from "../../src/planning/steps.js";
 
 /**
  * A jump ends beside the end of a wall, or for a leading step, where a jump that branches off it leads on. Each is
  * one longer than the jump from the next cell, so one pass against the direction finds them all.
  */
-export function writeJumps(grid: Grid, jumps: Uint8Array): void {
+export function writeJumps(grid: Grid, steps: Step[], jumps: Uint8Array, recordBytes: number): void {
   const cellCount = cellCountOf(grid);
-  const recordBytes = jumpRecordBytes(grid);
   const { cells, moves } = grid;
   const spacing = HEADING_COUNT / moves;
-  const steps = makeSteps(HEADING_COUNT).filter(({ direction }) => direction % spacing === 0);
-  for (const step of steps) step.fit(grid);
   const openedAt = (cell: number, { stride, sides }: Step): number =>
     ((cells[cell] & ~cells[cell - stride]) >> CellBits.ExitsShift) & sides;
 
@@ -32,17 +29,6 @@ export function writeJumps(grid: Grid, jumps: Uint8Array): void {
         jump = stops ? 1 : (onward & Jump.StepsMask) === Jump.StepsMask ? onward : onward + 1;
       }
       jumps[cell * recordBytes + slot] = jump;
-    }
-  }
-
-  for (let cell = 0, record = 0; cell < cellCount; cell++, record += recordBytes) {
-    let leadOn = 0;
-    for (let slot = 0; slot < moves; slot++) if (jumps[record + slot] < Jump.DeadEnd) leadOn |= steps[slot].bit;
-    if (leadOn === 0) continue;
-    for (const step of steps) {
-      if (!hasExit(grid, cell, OPPOSITE[step.direction])) continue;
-      jumps[record + step.onwardSlot] |=
-        leadOn & (step.onward | (((openedAt(cell, step) * SPREAD) >> 1) & step.forward));
     }
   }
 }

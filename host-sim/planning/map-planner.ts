@@ -20,7 +20,7 @@ import { InputError } from "../errors.js";
 import type { FloorMap, Point } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
 import { cellOf, findStation, formatPoint, pointOf, resolvePlace, roundMicro } from "../maps/places.js";
-import { buildIndex } from "./build-index.js";
+import { buildQuickIndex } from "./build-index.js";
 import { estimatorOf, HEURISTIC_NAMES, type HeuristicName, mayOverestimate, tightestHeuristic } from "./heuristics.js";
 
 /** A cell, or text: "4,7", a world position such as "1.2m,3m", or a station's name. */
@@ -222,7 +222,7 @@ export class MapPlanner {
   }
 
   #buildIndex(): void {
-    const bytes = buildIndex(this.grid, HOST_INDEX_BYTES_MAX);
+    const bytes = buildQuickIndex(this.grid, HOST_INDEX_BYTES_MAX);
     this.#planner.useIndex(new RouteIndex(bytes.buffer, 0), bytes.length);
     this.#expansionsUntilIndex = Infinity;
   }

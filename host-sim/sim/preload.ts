@@ -7,7 +7,7 @@ import type { Store } from "../../src/storage/store.js";
 import type { FloorMap } from "../maps/floor-map.js";
 import { gridOf } from "../maps/grid-of.js";
 import { encodeImage } from "../maps/image.js";
-import { buildIndex } from "../planning/build-index.js";
+import { buildQuickIndex } from "../planning/build-index.js";
 
 export interface FlashContents {
   /** Changes to the defaults. They are not checked, so that a test can store bad ones. */
@@ -36,6 +36,6 @@ export function flashWith({ settings, map, indexed = true }: FlashContents): Uin
   });
   if (settings) put(storage.settings, encodeSettings(SETTINGS, { ...DEFAULT_SETTINGS, ...settings }));
   if (map) put(storage.map, encodeImage(map));
-  if (map && indexed) put(storage.index, buildIndex(gridOf(map)), storage.map.checksum);
+  if (map && indexed) put(storage.index, buildQuickIndex(gridOf(map)), storage.map.checksum);
   return bytes;
 }

@@ -18,6 +18,9 @@ const LANE_MARKS = Object.freeze(
   ),
 );
 
+/** East, north, west and south. */
+const SIDES = 0x55;
+
 /** For each direction, the ways to walk its step one axis at a time, as the cells passed in between. */
 const DETOURS = Object.freeze(
   STEP_X.map((x, direction) => {
@@ -128,6 +131,11 @@ export class Closures {
   #withoutCutCorners(cell: number, exits: number, closed: number): number {
     const { corners, cells, moves } = this.#grid;
     if (corners === Corners.Always || moves === 4 || moves === 6) return exits;
+    if (corners === Corners.Never && moves === 8) {
+      // The usual rule, quickly: a closed side bars the diagonals next to it.
+      const sides = closed & SIDES;
+      return exits & ~(((sides << 1) | (sides >> 1) | (sides << 7)) & (SIDES << 1));
+    }
     let walls = closed;
     for (let direction = 0; corners === Corners.OneSide && direction < this.#directionCount; direction++) {
       const beside = cell + this.#strides[direction];

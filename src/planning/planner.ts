@@ -4,7 +4,7 @@ import { BOARD_CAPACITY, type Capacity, exceededLimit, PlannerLimit } from "./ca
 import { Closures } from "./closures.js";
 import { type Estimator, Goals } from "./goals.js";
 import { NO_STATE } from "./labels.js";
-import type { RouteIndex } from "./route-index.js";
+import { IndexHeader, NEAR_CELLS, type RouteIndex } from "./route-index.js";
 import { BARRED, type Route, RouteWriter } from "./route.js";
 import { Search } from "./search.js";
 import { emptyGrid } from "./steps.js";
@@ -27,8 +27,6 @@ const enum Phase {
   Writing,
 }
 
-const NEAR_CELLS = 12;
-
 /**
  * Finds optimal routes on a grid, a slice at a time. After the constructor nothing allocates. A change of goals,
  * closures or index starts a search in progress again, so its result always holds for the map as it is then.
@@ -44,7 +42,7 @@ export class Planner {
   readonly #swapWorkMax: number;
   readonly #noGrid = emptyGrid();
   #grid = this.#noGrid;
-  #index: RouteIndex | undefined;
+  #nearCells = NEAR_CELLS;
   #start = NO_CELL;
   #startHeading = NO_DIRECTION;
   #finalHeading = NO_DIRECTION;
@@ -55,7 +53,7 @@ export class Planner {
     this.#swapWorkMax = capacity.wide ? 1 << 30 : RouteWork.SwapMax;
     this.#closures = new Closures(capacity);
     this.#search = new Search(capacity, this.#goals, this.#closures);
-    this.#route = new RouteWriter(new Uint8Array(this.#search.open.entries.buffer), this.#closures);
+    this.#route = new RouteWriter(this.#search, this.#closures);
   }
 
   get route(): Route {
@@ -90,7 +88,6 @@ export class Planner {
     const fits = exceededLimit(grid, this.#capacity) === PlannerLimit.None;
     this.cancel();
     this.#grid = fits ? grid : this.#noGrid;
-    this.#index = undefined;
     this.#goals.load(this.#grid);
     this.#closures.load(this.#grid);
     this.#search.load(this.#grid);
@@ -99,9 +96,11 @@ export class Planner {
 
   /** Adopts an index of the loaded grid, or with `undefined` drops it. False, and no index, if it does not fit. */
   useIndex(index: RouteIndex | undefined, byteLength: number): boolean {
-    this.#index = index?.fits(this.#grid, byteLength) ? index : undefined;
+    const fitting = index?.fits(this.#grid, byteLength) ? index : undefined;
+    this.#search.useIndex(fitting);
+    this.#nearCells = fitting?.words[IndexHeader.NearCells] || NEAR_CELLS;
     this.#restart();
-    return this.#index === index;
+    return fitting === index;
   }
 
   clearGoals(): void {
@@ -185,7 +184,7 @@ export class Planner {
       work = search.labels.renew(work);
       if (work < 0) return this.#status;
       work -= Work.Begin + Work.BeginPerGoal * this.#goals.count;
-      search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator, this.#index);
+      search.begin(this.#start, this.#startHeading, this.#finalHeading, this.#estimator);
       this.#phase = Phase.Expanding;
     }
     if (this.#phase === Phase.Expanding && work > 0) {
@@ -193,10 +192,10 @@ export class Planner {
       if (work < 0) return this.#status;
       if (search.goalState === NO_STATE) return (this.#status = SearchStatus.NoRoute);
       // The order of the steps is left alone where turns have a price, or the caller wants textbook A*.
-      this.#route.begin(search, this.#estimator || search.headingBits ? 0 : this.#swapWorkMax);
+      this.#route.begin(this.#estimator || search.headingBits ? 0 : this.#swapWorkMax);
       this.#phase = Phase.Writing;
     }
-    if (work > 0 && this.#route.write(search, work)) this.#status = SearchStatus.Found;
+    if (work > 0 && this.#route.write(work)) this.#status = SearchStatus.Found;
     return this.#status;
   }
 
@@ -227,10 +226,11 @@ export class Planner {
     const grid = this.#grid;
     const x = goals.left - (start % grid.width);
     const y = goals.top - ((start / grid.width) | 0);
-    if (x * x + y * y > NEAR_CELLS * NEAR_CELLS) return Work.Start;
-    if (grid.depth > 1 || grid.weighted || grid.turnCost > 0 || this.#estimator) return Work.Start;
     const search = this.#search;
-    search.cost = this.#route.writeDirect(search, start, x, y);
+    const near = search.jumps && !closures.count ? this.#nearCells : NEAR_CELLS;
+    if (x * x + y * y > near * near) return Work.Start;
+    if (grid.depth > 1 || grid.weighted || grid.turnCost > 0 || this.#estimator) return Work.Start;
+    search.cost = this.#route.writeDirect(start, x, y);
     if (search.cost !== BARRED) {
       // The start counts as expanded, with the goal as its one successor.
       search.expanded = 1;

@@ -2,8 +2,9 @@ import { Direction } from "../map/directions.js";
 import { CellBits } from "../map/grid.js";
 import { type Closures, Mark } from "./closures.js";
 import { Link } from "./labels.js";
+import { Jump } from "./route-index.js";
 import type { Search } from "./search.js";
-import { emptyGrid, type Step } from "./steps.js";
+import { type Step } from "./steps.js";
 import { RouteWork, Work } from "./work.js";
 
 /** The steps from start to goal. It lasts until the next search begins. */
@@ -24,7 +25,7 @@ export class RouteWriter implements Route {
   readonly #directions: Uint8Array;
   readonly #end: number;
   readonly #closures: Closures;
-  #grid = emptyGrid();
+  readonly #search: Search;
   /** The work that straightening one zigzag may take, and what is left of it. */
   #swapWorkMax = 0;
   #swapWork = 0;
@@ -38,9 +39,10 @@ export class RouteWriter implements Route {
   #later: Step | undefined;
   #laterLength = 0;
 
-  constructor(directions: Uint8Array, closures: Closures) {
-    this.#directions = directions;
-    this.#end = directions.length;
+  constructor(search: Search, closures: Closures) {
+    this.#search = search;
+    this.#directions = new Uint8Array(search.open.entries.buffer);
+    this.#end = this.#directions.length;
     this.#closures = closures;
   }
 
@@ -52,12 +54,13 @@ export class RouteWriter implements Route {
    * Writes a short route of at most two straight runs, if one is open. On a flat grid without weights or turn costs
    * nothing is cheaper, and setting up a search would take longer. Returns its cost, or BARRED.
    */
-  writeDirect({ grid, steps }: Search, start: number, toGoalX: number, toGoalY: number): number {
+  writeDirect(start: number, toGoalX: number, toGoalY: number): number {
+    const steps = this.#search.steps;
     let leading = steps[toGoalX < 0 ? Direction.W : Direction.E];
     let leadingLength = toGoalX < 0 ? -toGoalX : toGoalX;
     let other = steps[toGoalY < 0 ? Direction.N : Direction.S];
     let otherLength = toGoalY < 0 ? -toGoalY : toGoalY;
-    if (grid.moves >= 8) {
+    if (this.#search.grid.moves >= 8) {
       const excess = otherLength - leadingLength;
       if (excess < 0) {
         other = leading;
@@ -68,7 +71,6 @@ export class RouteWriter implements Route {
       else leading = steps[toGoalX < 0 ? Direction.SW : Direction.SE];
     }
     const first = this.#end - leadingLength - otherLength;
-    this.#grid = grid;
     this.#swapWork = RouteWork.Direct;
     const written =
       this.#swap(start, first, other, otherLength, leading, leadingLength) ||
@@ -78,16 +80,16 @@ export class RouteWriter implements Route {
     return (leading.labelCost * leadingLength + other.labelCost * otherLength) >> Link.Bits;
   }
 
-  begin(search: Search, swapWorkMax: number): void {
+  begin(swapWorkMax: number): void {
     this.length = 0;
-    this.#grid = search.grid;
-    this.#state = search.goalState;
+    this.#state = this.#search.goalState;
     this.#run = this.#middle = this.#later = undefined;
     this.#swapWorkMax = swapWorkMax;
   }
 
   /** Returns whether the route is complete. */
-  write(search: Search, work: number): boolean {
+  write(work: number): boolean {
+    const search = this.#search;
     const { steps, headingBits, jumping, start } = search;
     const labels = search.labels.values;
     const directions = this.#directions;
@@ -171,8 +173,27 @@ export class RouteWriter implements Route {
 
   /** Stores two runs from `first` on in the opposite order, if that is open from `cell` and costs the same. */
   #swap(cell: number, first: number, step: Step, length: number, nextStep: Step, nextLength: number): boolean {
-    const cost = this.#costOf(cell, nextStep, nextLength, step, length);
-    if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;
+    const search = this.#search;
+    const jumps = search.jumps;
+    if (jumps && !this.#closures.count) {
+      // The jumps cross the two runs in a few strides, and end at any wall.
+      const recordBytes = search.recordBytes;
+      let work = this.#swapWork;
+      let left = nextLength + length;
+      for (let run: Step, leftInRun: number, free: number; left && work > 0; left -= free) {
+        work -= RouteWork.Step;
+        run = left > length ? nextStep : step;
+        leftInRun = left > length ? left - length : left;
+        if (!(free = jumps[run.jumpAt + cell * recordBytes] & Jump.StepsMask)) break;
+        if (free > leftInRun) free = leftInRun;
+        cell += run.stride * free;
+      }
+      this.#swapWork = work;
+      if (left) return false;
+    } else {
+      const cost = this.#costOf(cell, nextStep, nextLength, step, length);
+      if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;
+    }
     this.#directions.fill(nextStep.direction, first, first + nextLength);
     this.#directions.fill(step.direction, first + nextLength, first + nextLength + length);
     return true;
@@ -186,7 +207,7 @@ export class RouteWriter implements Route {
 
   /** The cost of two runs on a weighted grid, 0 on any other, or BARRED. */
   #costOf(cell: number, step: Step, length: number, nextStep: Step, nextLength: number): number {
-    const { cells, weighted } = this.#grid;
+    const { cells, weighted } = this.#search.grid;
     const closures = this.#closures;
     const marks = closures.count ? closures.marks : undefined;
     if (!this.#spend((length + nextLength) * RouteWork.Step)) return BARRED;

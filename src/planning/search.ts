@@ -5,10 +5,11 @@ import { type Closures, Mark } from "./closures.js";
 import type { Estimator, Goals } from "./goals.js";
 import { heapPop, heapPush } from "./heap.js";
 import { Labels, Link, NO_STATE } from "./labels.js";
+import { Landmarks } from "./landmarks.js";
 import { OpenSet } from "./open-set.js";
-import { axisBitsOf, Jump, jumpRecordBytes, Landmarks, type RouteIndex } from "./route-index.js";
+import { axisBitsOf, IndexHeader, Jump, type RouteIndex } from "./route-index.js";
 import { scan, SCAN_MAX } from "./scan.js";
-import { emptyGrid, makeSteps, SPREAD, type Step } from "./steps.js";
+import { emptyGrid, isUniform, makeSteps, SPREAD, type Step } from "./steps.js";
 import { Work } from "./work.js";
 
 /** Aiming the landmarks is not sliced, and they say little about goals that lie all over the map. */
@@ -24,6 +25,9 @@ export class Search {
   headingBits = 0;
   /** On a uniform grid a successor may be many steps away, in a straight line. */
   jumping = false;
+  /** The index, if it has jumps. They hold while nothing is closed. */
+  jumps: Uint8Array | undefined;
+  recordBytes = 0;
   start = NO_CELL;
   expanded = 0;
   /** The cheapest arrival at a goal so far. It is final when `run` says so. */
@@ -36,11 +40,15 @@ export class Search {
   readonly #towards: Step[];
   #textbook = false;
   #estimator: Estimator | undefined;
+  #uniform = false;
+  #words: Uint16Array | undefined;
+  /** The index again, if this search uses its landmarks. */
   #landmarkCosts: Uint16Array | undefined;
   readonly #landmarks = new Landmarks();
-  #jumps: Uint8Array | undefined;
-  #jumpsOffset = 0;
-  #recordBytes = 0;
+  /** Where the index has the cells' regions, and the first cell's signposts: all, and the one to the goal's region. */
+  #regionsAt = 0;
+  #signpostsAt = 0;
+  #signpostAt = 0;
   #axisBits = 0;
   #finalHeading = NO_DIRECTION;
   /** The F from which a state cannot lead to a cheaper arrival. */
@@ -62,7 +70,8 @@ export class Search {
     this.headingBits = grid.turnCost === 0 ? 0 : cellCount * HEADING_COUNT <= labels.values.length ? 3 : 2;
     labels.load(cellCount << this.headingBits, routeCostBound(grid));
     this.open.load(labels.stateCount);
-    this.#recordBytes = jumpRecordBytes(grid);
+    this.#uniform = isUniform(grid);
+    this.useIndex(undefined);
     this.#axisBits = axisBitsOf(grid);
     for (let direction = 0; direction < steps.length; direction++) steps[direction].fit(grid);
     for (let heading = 0; heading < HEADING_COUNT; heading++) {
@@ -72,9 +81,26 @@ export class Search {
     }
   }
 
+  /** The index must fit the loaded grid. */
+  useIndex(index: RouteIndex | undefined): void {
+    this.#words = index?.words;
+    this.jumps = this.#uniform ? index?.bytes : undefined;
+    if (!index) return;
+    const { grid, steps } = this;
+    const cellCount = cellCountOf(grid);
+    const recordsAt = 2 * this.#landmarks.load(index.words, cellCount << this.#axisBits);
+    for (let heading = 0; heading < HEADING_COUNT; heading++) {
+      steps[heading].jumpAt = recordsAt + ((heading * grid.moves) >> 3);
+    }
+    this.recordBytes = grid.moves + index.words[IndexHeader.Regions];
+    this.#signpostsAt = recordsAt + grid.moves;
+    this.#regionsAt = recordsAt + cellCount * this.recordBytes;
+  }
+
   /** The labels must have been renewed. With an estimator, this is textbook A*: every exit is tried at once. */
-  begin(start: number, heading: number, finalHeading: number, estimator?: Estimator, index?: RouteIndex): void {
-    const { labels, open, headingBits } = this;
+  begin(start: number, heading: number, finalHeading: number, estimator?: Estimator): void {
+    const open = this.open;
+    const jumps = this.jumps;
     const goals = this.#goals;
     const oneFlatGoal = !estimator && goals.count === 1 && this.grid.depth === 1;
     this.start = start;
@@ -84,21 +110,19 @@ export class Search {
     this.#textbook = estimator !== undefined;
     this.#estimator = oneFlatGoal ? undefined : (estimator ?? goals);
     // A jump would pass by any goal but the one it aims at.
-    this.jumping = oneFlatGoal && this.#recordBytes > 0;
-    this.#jumps = this.#landmarkCosts = undefined;
-    open.reset(labels.base + Link.Mask, (this.#bound = labels.end));
-    if (index && !estimator && goals.count <= LANDMARK_GOALS_MAX) {
-      const cellCount = labels.stateCount >> headingBits;
-      this.#landmarkCosts = index.words;
-      this.#jumpsOffset = 2 * this.#landmarks.choose(index.words, cellCount, this.#axisBits, start, goals);
-      if (this.jumping && this.#closures.count === 0) this.#jumps = index.bytes;
-      // No route costs less, so a successor with this F is followed at once.
-      open.priority = this.#landmarks.atStart * open.stateSpan;
+    this.jumping = oneFlatGoal && this.#uniform;
+    open.reset(this.labels.base + Link.Mask, (this.#bound = this.labels.end));
+    const words = (this.#landmarkCosts = estimator || goals.count > LANDMARK_GOALS_MAX ? undefined : this.#words);
+    // No route costs less, so a successor with this F is followed at once.
+    if (words) open.priority = this.#landmarks.choose(words, this.#axisBits, start, goals) * open.stateSpan;
+    if (jumps) {
+      const goal = goals.cells[0];
+      this.#signpostAt = this.#signpostsAt + ((jumps[this.#regionsAt + (goal >> 1)] >> ((goal & 1) << 2)) & 15);
     }
 
     // A start that has no heading, or none that a state can hold, begins with a turn to each.
-    const spacing = HEADING_COUNT >> headingBits;
-    if (headingBits === 0 || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
+    const spacing = HEADING_COUNT >> this.headingBits;
+    if (spacing === HEADING_COUNT || (heading !== NO_DIRECTION && heading % spacing === 0)) this.#seed(heading & 7, 0);
     else for (let to = 0; to < HEADING_COUNT; to += spacing) this.#seed(to, this.#turnCost(heading, to));
   }
 
@@ -122,9 +146,9 @@ export class Search {
     const estimator = this.#estimator;
     const landmarkCosts = this.#landmarkCosts;
     const { beyond, beyondAtGoal, behind, behindAtGoal, aside, asideAtGoal } = this.#landmarks;
-    const jumps = this.#jumps;
-    const jumpsOffset = this.#jumpsOffset;
-    const recordBytes = this.#recordBytes;
+    const jumps = jumping && !marks ? this.jumps : undefined;
+    const recordBytes = this.recordBytes;
+    const signpostAt = this.#signpostAt;
     const axisBits = this.#axisBits;
     const towards = this.#towards;
     const fourWay = moves < 8 ? 1 : 0;
@@ -146,6 +170,7 @@ export class Search {
     let directions = 0;
     let homing: Step | undefined,
       level = 0,
+      opened: number,
       preferredBit: number;
     // The successor. XS would make variables afresh on each entry to the block that declared them.
     let step: Step,
@@ -208,16 +233,32 @@ export class Search {
         if (marks && marks[cell] & Mark.Disturbed) {
           directions = this.#closures.exitsOf(cell);
           work -= Work.Disturbed;
-        } else if (cell === start || textbook) {
-          directions = cells[cell] >> CellBits.ExitsShift;
-        } else if (jumps && label & Link.GoalHidden) {
-          // The index leaves out dead ends, which matter only if the goal may lie in one.
-          directions = jumps[jumpsOffset + cell * recordBytes + last.onwardSlot] & last.forward;
         } else {
-          directions = cells[cell] >> CellBits.ExitsShift;
-          let opened = directions & last.sides;
-          if (opened) opened &= ~cells[cell - last.stride] >> CellBits.ExitsShift;
-          directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
+          directions = jumps ? jumps[signpostAt + cell * recordBytes] : cells[cell] >> CellBits.ExitsShift;
+          if (directions & ~last.onward && cell !== start && !textbook) {
+            opened = last.sides && last.sides & (~cells[cell - last.stride] >> CellBits.ExitsShift);
+            directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
+          }
+        }
+
+        // From one signpost that leaves no choice to the next, there is nothing to estimate or to queue. No goal is
+        // passed on the way, or the second would point back.
+        while (jumps && !heapSize && !(directions & (directions - 1)) && directions && work > 0) {
+          work -= Work.Signpost;
+          step = steps[31 - clz32(directions)];
+          length = jumps[step.jumpAt + cell * recordBytes];
+          if (length >= Jump.DeadEnd) break;
+          next = cell + step.stride * length;
+          other = jumps[signpostAt + next * recordBytes];
+          if (other & (other - 1) || !(other & step.forward)) break;
+          nextCost = cost + step.labelCost * length;
+          if (nextCost >= labels[next]) break;
+          labels[next] = label = nextCost - Link.Mask + (length << Link.JumpShift) + step.direction;
+          state = cell = next;
+          cost = nextCost;
+          toGoalX -= step.x * length;
+          toGoalY -= step.y * length;
+          directions = other;
         }
       }
 
@@ -241,7 +282,7 @@ export class Search {
         length = 1;
         if (jumping) {
           if (jumps) {
-            length = jumps[jumpsOffset + cell * recordBytes + (link >> fourWay)];
+            length = jumps[step.jumpAt + cell * recordBytes];
             if (step === homing) {
               if (level <= (length & Jump.StepsMask)) length = level;
               // A line too long to record may still reach the goal.

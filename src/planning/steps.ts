@@ -58,8 +58,8 @@ export class Step {
   sides = 0;
   /** All that may be worth trying next on a uniform grid. */
   forward = 0;
-  /** Which of a cell's bytes in the index says where jumps lead on after this step. */
-  onwardSlot = 0;
+  /** Where the index has this direction's jump from the first cell. */
+  jumpAt = 0;
   /** The heading after this step, or NO_DIRECTION for a lift, which keeps it. */
   readonly heading: number;
 
@@ -78,7 +78,6 @@ export class Step {
     this.stride = strideOf(grid, direction);
     this.sides = 0;
     this.forward = fan(direction, diagonal ? 1 : 2);
-    this.onwardSlot = grid.moves + (diagonal ? 2 : (direction >> 1) & 1);
     if (grid.laned || direction >= HEADING_COUNT) {
       this.onward = EVERY_DIRECTION - (1 << OPPOSITE[direction]);
     } else if (isUniform(grid)) {

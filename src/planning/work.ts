@@ -13,13 +13,15 @@ export const enum Work {
   /** Taking a state from the open set and expanding it, and each level of the heap. */
   Take = 9,
   HeapLevel = 3,
+  /** Going from one signpost that leaves no choice to the next. */
+  Signpost = 7,
   /** Trying one direction, and the extra for its turn. */
   Try = 3,
   Turn = 2,
   /** Estimating a successor and following it, and the extras for several goals or floors and for queuing it. */
-  Successor = 11,
+  Successor = 12,
   Estimator = 9,
-  Push = 3,
+  Push = 4,
   Scan = 5,
   ScannedCell = 2,
   /** Working out a cell's exits near a closure. */

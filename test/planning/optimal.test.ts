@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { type FloorMap, floorMap, type Point } from "../../host-sim/maps/floor-map.js";
 import { gridOf } from "../../host-sim/maps/grid-of.js";
+import { buildIndex, buildQuickIndex } from "../../host-sim/planning/build-index.js";
+import { costsFrom, UNREACHABLE } from "../../host-sim/planning/cost-field.js";
 import { DIRECTION_COUNT, OPPOSITE } from "../../src/map/directions.js";
 import { CellBits, CORNERS_NAMES, hasExit, hasTape, type Moves, strideOf } from "../../src/map/grid.js";
-import { boardPlanner, Planner } from "../../src/planning/planner.js";
+import { boardPlanner, Planner, SearchStatus } from "../../src/planning/planner.js";
 import { begin, expectOptimal, finish, type Query, randomFrom, useIndexOf } from "./reference.js";
 
 /** Set PLANNER_RUNS for a longer hunt. */
@@ -75,6 +77,7 @@ const tinyHeap = new Planner({ cells: 8_192, states: 8_192, heapEntries: 16, wid
 
 function check(map: FloorMap, random: Random, queries: number) {
   const grid = gridOf(map);
+  const index = (random(4) === 0 ? buildQuickIndex : buildIndex)(grid);
   for (const planner of map.rules.moves === 26 ? [host] : [board, host, tinyHeap]) {
     expect(planner.load(grid)).toBe(true);
     const ask = (truth: typeof grid) => {
@@ -88,7 +91,7 @@ function check(map: FloorMap, random: Random, queries: number) {
     ask(grid);
     ask(closeSome(planner, map, random));
     planner.reopenAll();
-    useIndexOf(planner, grid);
+    useIndexOf(planner, grid, index);
     ask(grid);
     const closed = closeSome(planner, map, random);
     ask(closed);
@@ -127,6 +130,25 @@ describe("routes are legal and cost what Dijkstra's do: sliced or not, indexed o
     forSeeds(10 * RUNS, moves, (random) =>
       check(randomMap({ moves, corners: "never" }, random, 2 + random(24), 2 + random(24), random(40)), random, 6),
     );
+  });
+
+  test.each([4, 8] as const)("signposts lose no route between any two cells, with %i moves", (moves) => {
+    forSeeds(2 * RUNS, moves, (random) => {
+      const map = randomMap({ moves, corners: "never" }, random, 6 + random(10), 6 + random(10), random(35));
+      const grid = gridOf(map);
+      const free = [...map.weights.keys()].filter((cell) => map.weights[cell] > 0);
+      board.load(grid);
+      // Less room gives fewer and larger regions.
+      useIndexOf(board, grid, buildIndex(grid, map.weights.length * (16 + random(32))));
+      const wrong = free.flatMap((start) => {
+        const costs = costsFrom(grid, start);
+        return free.filter((goal) => {
+          begin(board, { start, goals: [goal], heading: 0, finalHeading: -1 });
+          return (finish(board) === SearchStatus.Found ? board.cost : UNREACHABLE) !== costs[goal];
+        });
+      });
+      expect(wrong).toEqual([]);
+    });
   });
 
   test.each([4, 8] as const)("open floors with %i moves, wider than the longest jump", (moves) => {

@@ -69,8 +69,7 @@ export function walk(grid: Grid, { start, heading, finalHeading }: Query, direct
   return { cell, cost: cost + turnCost(grid, heading, finalHeading) };
 }
 
-export function useIndexOf(planner: Planner, grid: Grid) {
-  const bytes = buildIndex(grid);
+export function useIndexOf(planner: Planner, grid: Grid, bytes = buildIndex(grid)) {
   expect(planner.useIndex(new RouteIndex(bytes.buffer, 0), bytes.length)).toBe(bytes.length > 0);
 }
 

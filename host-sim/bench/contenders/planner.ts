@@ -3,10 +3,8 @@ import { cellCountOf, type Grid, strideOf } from "../../../src/map/grid.js";
 import { exceededLimit, PlannerLimit } from "../../../src/planning/capacity.js";
 import { boardPlanner, Planner, SearchStatus } from "../../../src/planning/planner.js";
 import { RouteIndex } from "../../../src/planning/route-index.js";
+import { SPARE_WORK } from "../../../src/vehicle.js";
 import type { Contender, Task } from "../task.js";
-
-/** The most that the vehicle gives its planner in a tick. */
-const WORK_PER_TICK = 44;
 
 export const fitsBoard = (grid: Grid): boolean => exceededLimit(grid) === PlannerLimit.None;
 
@@ -40,7 +38,7 @@ export function boardContender({ grid, index, closedCells = [] }: Task): BoardCo
     planner.addGoal(to);
     planner.begin((start = from), Direction.E, NO_DIRECTION);
   }
-  const slice = (): boolean => planner.advance(WORK_PER_TICK) === SearchStatus.Searching;
+  const slice = (): boolean => planner.advance(SPARE_WORK) === SearchStatus.Searching;
   return {
     planner,
     begin,
