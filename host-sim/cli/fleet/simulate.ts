@@ -50,6 +50,8 @@ export async function simulate(path: string, options: SimulateOptions): Promise<
     throw error instanceof InputError ? new InputError(`${error.message}, or give --abstract`) : error;
   }
 
+  // With nowhere to charge, a long shift would measure the batteries and not the fleet.
+  const faults = setting.map.stations.some(({ charger }) => charger) ? {} : { batteryDrain: 0 };
   const rows: (ShiftResult & { timesRealTime: number })[] = [];
   await withProgress("simulated seconds", async (update) => {
     for (const count of sizes) {
@@ -59,7 +61,7 @@ export async function simulate(path: string, options: SimulateOptions): Promise<
         update(`fleet of ${count}`, Math.floor(elapsedMs / 1000), Math.ceil(minutes * 60));
         if (elapsedMs === minutes * 60_000) shiftTookMs ||= performance.now() - startMs;
       };
-      const shift = { ...setting, count, minutes, seed, work, settle, onProgress };
+      const shift = { ...setting, count, minutes, seed, work, faults, settle, onProgress };
       const result = await runShift(shift, options.abstract ? abstractSite : simulateFleet).catch((error: unknown) => {
         throw blaming(options.jobs ?? path, error);
       });
