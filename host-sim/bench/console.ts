@@ -71,7 +71,7 @@ function scriptedCrew(map: FloorMap): Crew {
   };
 }
 
-/** Of all the browser's processes and threads. Unlike the time between frames, it hardly depends on other load. */
+/** Of all the browser's processes and threads. It shows what is left to spare, which a frame time that the display caps does not. */
 async function processorMsOf(page: Page): Promise<number> {
   const session = await (page.context().browser() as Browser).newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
