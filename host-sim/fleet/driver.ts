@@ -62,7 +62,6 @@ export class Driver {
   #route: { sent: number; confirmed: number } | undefined;
   #blockedSinceMs: number | undefined;
   #turnBack = false;
-  #mayClear = true;
 
   constructor(context: DriverContext, name: string, connect: () => Promise<Client>) {
     this.#context = context;
@@ -156,7 +155,6 @@ export class Driver {
     if (this.status && this.status.nextX < 0 && status.nextX >= 0) this.#mapChecked = false;
     if (status.nextX >= 0) this.removed = false;
     if (status.job < (this.#job ?? 0)) this.#job = undefined;
-    if (status.fault === "none") this.#mayClear = true;
     this.status = status;
     this.#heardAtMs = this.#context.clock.nowMs();
     this.silent = false;
@@ -249,7 +247,8 @@ export class Driver {
     const spaces = stands && !sharer ? footing.spaces : [...footing.spaces, ...schedule.heldBy(this.itinerary)];
     this.#freeze(halted ?? (status.state === "paused" ? "it is paused" : "it is returning to a cell"), spaces);
 
-    if (fault === "link-lost" && this.#mayClear) return this.#clearLinkLost(client);
+    // The link is back, which is all that this fault asks for. Every other fault is for a person to clear.
+    if (fault === "link-lost") return void (await client.send(Clear, { only: fault }));
     if (!stands || halted) return;
     if (sharer) {
       this.trouble = `it may be in the same place as ${sharer.name}; locate or remove one of them`;
@@ -262,14 +261,6 @@ export class Driver {
       this.#turnBack = false;
       await this.#begin(client.send(Route, { x, y, allowed: 0 }));
     }
-  }
-
-  /** The link is back, which is all that this fault asks for. If there is another behind it, a person must clear that. */
-  async #clearLinkLost(client: Client): Promise<void> {
-    await client.send(Clear).catch((error: unknown) => {
-      this.#mayClear = !(error instanceof RefusedError);
-      throw error;
-    });
   }
 
   async #givesUpAtObstacle(client: Client, status: VehicleStatus, { cell, heading }: Footing): Promise<boolean> {

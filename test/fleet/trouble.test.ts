@@ -108,10 +108,10 @@ test("a lost link is cleared by the fleet, but not an emergency stop that was pr
   await wait(4_000);
   vehicles[1].sensors.emergencyStop = true;
   vehicles[1].checker.forbid("motion");
-  for (const vehicle of vehicles) vehicle.setFaults({ linkCut: false });
-  await wait(4_000);
+  await wait(1_000);
   vehicles[1].sensors.emergencyStop = false;
-  await wait(15_000);
+  for (const vehicle of vehicles) vehicle.setFaults({ linkCut: false });
+  await wait(20_000);
   expect([vehicles[0].cell, view(2).activity]).toEqual([[7, 0], "out"]);
   vehicles[1].checker.allow("motion");
   await run(fleet.clear("V2"));
