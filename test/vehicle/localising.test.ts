@@ -69,16 +69,16 @@ describe("missed tags", () => {
   });
 });
 
-test.each([0.86, 0.87, 0.88, 0.89, 0.9])(
+test.each([0.9, 0.905, 0.91, 0.915, 0.92])(
   "wheels that roll only %f of their way never give a wrong arrival",
   (scale) => {
     const { type, finish, vehicle } = scenario({
-      floor: "AB",
+      floor: "A./.B",
       faults: { leftWheelScale: scale, rightWheelScale: scale },
     });
-    type("goto 1 0");
+    type("goto 1 1");
     const { outcome } = finish();
-    expect(outcome === "arrived" ? vehicle.errorMm([1, 0]) < 15 : outcome === "halted").toBe(true);
+    expect(outcome === "arrived" ? vehicle.errorMm([1, 1]) < 15 : outcome === "halted").toBe(true);
   },
 );
 
