@@ -30,7 +30,7 @@ function goTo(core: Core, cell: number, facing: number, supervised: boolean, rep
 export function serveDriving(core: Core): void {
   const { dispatcher, navigator, chart, mission, body } = core;
   const { localiser } = navigator;
-  const stationNamed = (length: number): number => chart.map.findStation(dispatcher.payload.bytes, 0, length);
+  const stationNamed = (length: number): number => chart.map.findStation(dispatcher.payload, 0, length);
 
   dispatcher.on(Locate, (args) => {
     const cell = core.cellAt(args.x, args.y, args.z);

@@ -1,5 +1,4 @@
 /** Commands that say how the vehicle is. */
-
 import { elapsedMs } from "../base/time.js";
 import { columnOf, NO_CELL, rowOf } from "../map/grid.js";
 import { SPEED_LIMITER_NAMES } from "../motion/speed-cap.js";
@@ -57,7 +56,7 @@ function reportSensors(core: Core, reply: Values<typeof Sensors.reply>): Refusal
   reply.readerRestarts = tagReader?.restarts ?? 0;
   reply.tagHigh = sighting.idHigh;
   reply.tagLow = sighting.idLow;
-  const bytes = core.dispatcher.payload.bytes;
+  const bytes = core.dispatcher.payload;
   for (let sensor = 0; sensor < senses.lineLevels.length; sensor++) {
     bytes[2 * sensor] = senses.lineLevels[sensor];
     bytes[2 * sensor + 1] = senses.lineLevels[sensor] >> 8;

@@ -14,7 +14,7 @@ export function serveRig(core: Core, runOneTick: () => void): void {
     if (!core.onRig) return Refusal.WrongMode;
     const levels = senses.lineLevels;
     if (args.levels !== 2 * levels.length) return dispatcher.refuse(Refusal.BadArgument, Feed.argLabels[8]);
-    const bytes = dispatcher.payload.bytes;
+    const bytes = dispatcher.payload;
     for (let sensor = 0; sensor < levels.length; sensor++)
       levels[sensor] = bytes[2 * sensor] | (bytes[2 * sensor + 1] << 8);
     senses.leftCount = args.leftCount;

@@ -1,8 +1,6 @@
 /** Commands for a route that the host owns. */
-
 import { layerOf } from "../map/grid.js";
 import { HOST_STEPS_MAX } from "../navigation/host-route.js";
-
 import { Allow, Extend, Route } from "../protocol/messages.js";
 import { Refusal } from "../protocol/refusals.js";
 import type { Core } from "./core.js";
@@ -17,7 +15,7 @@ function needOpenRoute(core: Core): Refusal {
 export function serveRoutes(core: Core): void {
   const { dispatcher, navigator } = core;
   const { hostRoute, pilot, localiser } = navigator;
-  const digits = dispatcher.payload.bytes;
+  const digits = dispatcher.payload;
 
   dispatcher.on(Route, (args, reply) => {
     const replaces = navigator.job === hostRoute && pilot.standing && !core.mission.running;

@@ -50,7 +50,7 @@ export function serveSearches(core: Core): void {
     const route = planner.route;
     const length = planner.status === SearchStatus.Found ? route.length : 0;
     const count = Math.max(0, Math.min(length - args.from, Planned.reply.steps.max));
-    const digits = dispatcher.payload.bytes;
+    const digits = dispatcher.payload;
     for (let step = 0; step < count; step++) digits[step] = Ascii.Zero + route.directionAt(args.from + step);
     core.describe(chart.searchStart, reply);
     reply.status = planner.status;

@@ -18,7 +18,7 @@ export function serveStorage(core: Core): void {
     const refusal = core.needRest();
     if (refusal) return refusal;
     if (args.offset !== store.writtenBytes || args.offset + args.data > store.pendingBytes) return Refusal.OutOfOrder;
-    store.append(dispatcher.payload.bytes, args.data);
+    store.append(dispatcher.payload, args.data);
     chart.busy = true;
     return Refusal.None;
   });
@@ -76,7 +76,7 @@ export function serveStorage(core: Core): void {
   });
 
   dispatcher.on(Get, (args, reply) => {
-    reply.data = stores[args.item].read(args.offset, dispatcher.payload.bytes, GET_BYTES);
+    reply.data = stores[args.item].read(args.offset, dispatcher.payload, GET_BYTES);
     return Refusal.None;
   });
 }

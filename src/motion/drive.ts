@@ -6,12 +6,12 @@ import { Wheel } from "./wheel.js";
 
 /** One count in a turn of the control loop may be an encoder resting on an edge. */
 const STILL_MM_PER_S = 10;
-const STILL_TICKS = 3;
+const STILL_TURNS = 3;
 
 /** The two wheels as one differential drive: it measures the body's motion and turns a wanted motion into efforts. */
 export class Drive {
   /** The time since the control loop's last turn, and the body's motion in it. Turns to the left are positive. */
-  tickS = 0;
+  periodS = 0;
   forwardMm = 0;
   turnedRad = 0;
   odometerMm = 0;
@@ -26,9 +26,9 @@ export class Drive {
   readonly #right: Wheel;
   readonly #battery: BatteryGauge;
   readonly #radPerMm: number;
-  #tickMs = 0;
-  #ticksPerS = 0;
-  #stillTicks = STILL_TICKS;
+  #periodMs = 0;
+  #rateHz = 0;
+  #stillTurns = STILL_TURNS;
 
   constructor(settings: VehicleSettings, battery: BatteryGauge) {
     const leftDiameterMm = (2 * settings.wheelDiameterMm) / (1 + settings.wheelRatio);
@@ -44,7 +44,7 @@ export class Drive {
 
   /** Unpowered, and no longer rolling. */
   get still(): boolean {
-    return !this.powered && this.#stillTicks >= STILL_TICKS;
+    return !this.powered && this.#stillTurns >= STILL_TURNS;
   }
 
   rebase(senses: Senses): void {
@@ -52,44 +52,44 @@ export class Drive {
     this.#right.rebase(senses.rightCount);
   }
 
-  sense(senses: Senses, tickMs: number): void {
+  sense(senses: Senses, periodMs: number): void {
     const left = this.#left;
     const right = this.#right;
-    if (tickMs !== this.#tickMs) {
-      this.#tickMs = tickMs;
-      this.#ticksPerS = 1000 / tickMs;
-      this.tickS = tickMs / 1000;
+    if (periodMs !== this.#periodMs) {
+      this.#periodMs = periodMs;
+      this.#rateHz = 1000 / periodMs;
+      this.periodS = periodMs / 1000;
     }
-    const ticksPerS = this.#ticksPerS;
-    left.sense(senses.leftCount, ticksPerS);
-    right.sense(senses.rightCount, ticksPerS);
+    const rateHz = this.#rateHz;
+    left.sense(senses.leftCount, rateHz);
+    right.sense(senses.rightCount, rateHz);
     this.forwardMm = (left.rolledMm + right.rolledMm) * 0.5;
     this.turnedRad = (right.rolledMm - left.rolledMm) * this.#radPerMm;
     this.odometerMm += this.forwardMm;
 
     if (this.powered) {
       this.powered = false;
-      this.#stillTicks = 0;
+      this.#stillTurns = 0;
       return;
     }
     left.release();
     right.release();
     this.fault = Fault.None;
     const rolling = Math.abs(left.speedMmPerS) + Math.abs(right.speedMmPerS) > STILL_MM_PER_S;
-    if (rolling) this.#stillTicks = 0;
-    else if (this.#stillTicks < STILL_TICKS) this.#stillTicks++;
+    if (rolling) this.#stillTurns = 0;
+    else if (this.#stillTurns < STILL_TURNS) this.#stillTurns++;
   }
 
   /** `turnMmPerS` is added to the right wheel's speed and taken from the left's. */
   move(forwardMmPerS: number, turnMmPerS: number): void {
     const left = this.#left;
     const right = this.#right;
-    const tickS = this.tickS;
-    const ticksPerS = this.#ticksPerS;
+    const periodS = this.periodS;
+    const rateHz = this.#rateHz;
     const effortScale = this.#battery.effortScale;
     this.powered = true;
-    this.leftEffort = left.effortFor(forwardMmPerS - turnMmPerS, tickS, ticksPerS, effortScale);
-    this.rightEffort = right.effortFor(forwardMmPerS + turnMmPerS, tickS, ticksPerS, effortScale);
+    this.leftEffort = left.effortFor(forwardMmPerS - turnMmPerS, periodS, rateHz, effortScale);
+    this.rightEffort = right.effortFor(forwardMmPerS + turnMmPerS, periodS, rateHz, effortScale);
     this.fault = left.fault || right.fault;
   }
 

@@ -38,7 +38,7 @@ export class LineTracker {
     this.gapMm = 0;
   }
 
-  /** One tick along a lane. In a junction the line is only looked for, and odometry steers. */
+  /** One turn of the control loop along a lane. In a junction the line is only looked for, and odometry steers. */
   track(inJunction: boolean): void {
     const bar = this.#bar;
     const view = bar.view;

@@ -49,7 +49,7 @@ export class Mover {
     this.#speedMmPerS = 0;
   }
 
-  /** One tick along the lane. Returns true, leaving the motors to rest, on arriving or on slowing to a limit of 0. */
+  /** One turn of the control loop along the lane. Returns true, leaving the motors to rest, on arriving or on slowing to a limit of 0. */
   roll(remainingMm: number, limitMmPerS: number): boolean {
     const speedMmPerS = this.#ramp(remainingMm, limitMmPerS);
     if (speedMmPerS === 0) return true;
@@ -67,7 +67,7 @@ export class Mover {
     this.#turnLeftMm = leftRad * this.#turnSign * this.#halfTrackMm;
   }
 
-  /** One tick of the turn. Returns true when it is made. */
+  /** One step of the turn. Returns true when it is made. */
   turn(): boolean {
     const sign = this.#turnSign;
     this.#turnLeftMm -= this.#drive.turnedRad * sign * this.#halfTrackMm;
@@ -85,7 +85,7 @@ export class Mover {
       const landingMmPerS = this.speedToStopWithin(Math.max(remainingMm - 2 * ARRIVED_MM, 0));
       wantedMmPerS = Math.min(Math.max(landingMmPerS, DOCKING_MM_PER_S), limitMmPerS);
     }
-    const stepMmPerS = acceleration * this.#drive.tickS;
+    const stepMmPerS = acceleration * this.#drive.periodS;
     const fastest = this.#speedMmPerS + stepMmPerS;
     const slowest = this.#speedMmPerS - stepMmPerS * HARD_BRAKING;
     return (this.#speedMmPerS = wantedMmPerS > fastest ? fastest : wantedMmPerS < slowest ? slowest : wantedMmPerS);

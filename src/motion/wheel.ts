@@ -39,25 +39,25 @@ export class Wheel {
     this.#count = count;
   }
 
-  sense(count: number, ticksPerS: number): void {
+  sense(count: number, rateHz: number): void {
     const rolledMm = ((count - this.#count) | 0) * this.#mmPerCount;
     this.#count = count;
     this.rolledMm = rolledMm;
-    this.speedMmPerS = rolledMm * ticksPerS;
+    this.speedMmPerS = rolledMm * rateHz;
   }
 
   /** The effort that the motor's model calls for, corrected by the speed error and the distance fallen behind. */
-  effortFor(targetMmPerS: number, tickS: number, ticksPerS: number, effortScale: number): number {
+  effortFor(targetMmPerS: number, periodS: number, rateHz: number, effortScale: number): number {
     const speedMmPerS = this.speedMmPerS;
     const previousMmPerS = this.#targetMmPerS;
-    let lagMm = this.#lagMm + previousMmPerS * tickS - this.rolledMm;
+    let lagMm = this.#lagMm + previousMmPerS * periodS - this.rolledMm;
     if (lagMm > REVERSED_LAG_MM || lagMm < -REVERSED_LAG_MM) lagMm = this.#judgeLag(lagMm);
     this.#lagMm = lagMm;
     this.#targetMmPerS = targetMmPerS;
 
     const pushMmPerS =
       targetMmPerS +
-      (targetMmPerS - previousMmPerS) * ticksPerS * this.#motorLagS +
+      (targetMmPerS - previousMmPerS) * rateHz * this.#motorLagS +
       (previousMmPerS - speedMmPerS) * this.#speedGain +
       lagMm * this.#lagGainPerS;
     const deadBand = pushMmPerS < 0 ? -this.#deadBandEffort : this.#deadBandEffort;

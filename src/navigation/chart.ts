@@ -1,6 +1,5 @@
 import { NO_CELL } from "../map/grid.js";
 import { MapImage } from "../map/image.js";
-
 import { type Planner, SearchStatus } from "../planning/planner.js";
 import { RouteIndex } from "../planning/route-index.js";
 import type { Storage } from "../storage/storage.js";

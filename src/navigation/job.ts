@@ -59,7 +59,7 @@ export interface Job {
   readonly state: State;
   /** Whether it cannot go on without knowing the position. */
   readonly needsPosition: boolean;
-  /** One tick. It ends the job by returning anything but Running, and only once the motors are at rest. */
+  /** One turn of the control loop. It ends the job by returning anything but Running, and only once the motors are at rest. */
   update(paused: boolean, hostMs: number): Outcome;
   /** Asks it to end at the first good place. */
   cancel(): void;

@@ -58,7 +58,7 @@ export class JunctionWatch {
     this.#fixedAtMm = this.#body.drive.odometerMm;
   }
 
-  /** One tick of rolling. `laneMm` is the distance between centres on this heading. */
+  /** One step of rolling. `laneMm` is the distance between centres on this heading. */
   update(grid: Grid, cell: number, laneMm: number): void {
     const { pose, tracker } = this.#body;
     const barMm = pose.alongMm + this.#aheadMm;

@@ -82,7 +82,7 @@ export class Manual implements Job {
         else this.#jog();
         break;
       case Move.Pulse:
-        if ((this.#pulseLeftS -= drive.tickS) < 0) this.#brake(Outcome.Arrived);
+        if ((this.#pulseLeftS -= drive.periodS) < 0) this.#brake(Outcome.Arrived);
         else drive.push(this.#leftEffort, this.#rightEffort);
         break;
       case Move.Roll:
@@ -105,7 +105,7 @@ export class Manual implements Job {
 
   #jog(): void {
     const { drive, senses, settings } = this.#body;
-    const step = settings.accelerationMmPerS2 * drive.tickS;
+    const step = settings.accelerationMmPerS2 * drive.periodS;
     const forwardMmPerS = senses.obstacle ? 0 : this.#wantedForwardMmPerS;
     this.#forwardMmPerS += Math.max(-step, Math.min(step, forwardMmPerS - this.#forwardMmPerS));
     this.#turnMmPerS += Math.max(-step, Math.min(step, this.#wantedTurnMmPerS - this.#turnMmPerS));

@@ -73,7 +73,7 @@ export class Mission {
     for (let output = 0; output < outputs.length; output++) outputs[output].write(false);
   }
 
-  update(tickMs: number): void {
+  update(periodMs: number): void {
     if (this.#navigator.paused || this.#navigator.running) return;
     if (this.step >= this.stepCount) return this.end(Outcome.Arrived);
     const at = this.#store.offsetOf(this.#store.slot) + MISSION_HEADER_BYTES + this.step * STEP_BYTES;
@@ -87,7 +87,7 @@ export class Mission {
 
     if (kind === StepKind.Go) this.#go(at, beginning);
     else if (kind === StepKind.Wait) {
-      if ((this.#waitedMs += tickMs) >= value) this.#goOnTo(this.step + 1);
+      if ((this.#waitedMs += periodMs) >= value) this.#goOnTo(this.step + 1);
     } else if (kind === StepKind.WaitForInput && target < inputs.length) {
       if (inputs[target].read() === (value !== 0)) this.#goOnTo(this.step + 1);
     } else if (kind === StepKind.SetOutput && target < outputs.length) {

@@ -112,7 +112,7 @@ export class Pilot {
     if (senses.obstacle) {
       if (this.#obstacleGoneS > 0) this.#obstacleSeenAtMm = drive.odometerMm;
       this.#obstacleGoneS = 0;
-    } else if (this.#obstacleGoneS < OBSTACLE_GONE_S) this.#obstacleGoneS += drive.tickS;
+    } else if (this.#obstacleGoneS < OBSTACLE_GONE_S) this.#obstacleGoneS += drive.periodS;
     switch (this.#phase) {
       case Phase.Rolling:
         return this.#roll(hold || senses.obstacle);
@@ -173,7 +173,7 @@ export class Pilot {
     const { drive, pose, settings, senses } = this.#body;
     const localiser = this.#localiser;
     if (localiser.awaitsTag) {
-      if ((this.#tagWaitS += drive.tickS) < TAG_WAIT_S) return;
+      if ((this.#tagWaitS += drive.periodS) < TAG_WAIT_S) return;
       const needsTag = this.#secondLooks > 0 || localiser.mustReadTag || !localiser.hasEvidence;
       if (needsTag && this.#secondLooks < SECOND_LOOKS_MAX) {
         this.#setOff(pose.heading, Math.max(settings.tagReachMm, TURNING_RADIUS_MM) + LOOK_BEYOND_MM);
@@ -203,7 +203,7 @@ export class Pilot {
     }
     if (this.#obstacleGoneS < OBSTACLE_GONE_S) {
       if (this.blockedS === 0) this.#log.record(EventKind.Obstacle, localiser.cell, heading);
-      this.blockedS += drive.tickS;
+      this.blockedS += drive.periodS;
       return;
     }
     this.blockedS = 0;

@@ -1,5 +1,4 @@
 /** How a command is declared. The parser, range checks, host types, `help` and the reference all come from this. */
-
 import { type Codes, codesOf, codesOfEach } from "./ascii.js";
 
 export const enum FieldKind {

@@ -1,8 +1,8 @@
+import { LINE_BYTES_MAX } from "../base/limits.js";
 import { elapsedMs } from "../base/time.js";
 import type { Codes } from "./ascii.js";
 import type { Command, Fields } from "./command.js";
 import { LineParser } from "./line-parser.js";
-import { Payload } from "./payload.js";
 import { Refusal } from "./refusals.js";
 
 /** A program holds the link for this long after each of its lines. */
@@ -17,7 +17,8 @@ export const NO_COMMAND = -1;
 
 /** The commands that the firmware answers, shared by all its links. */
 export class Dispatcher {
-  readonly payload = new Payload();
+  /** The bytes of the data or text field of the line being served, coming in and then going out. */
+  readonly payload = new Uint8Array(LINE_BYTES_MAX);
   readonly parser = new LineParser(this.payload);
   readonly commands: Command[] = [];
   /** One record serves every call, so a handler must fill in each field of its reply. */

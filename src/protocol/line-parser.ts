@@ -1,6 +1,5 @@
 import { Ascii, BASE64_VALUES, type Codes, HEX_VALUES, LOWER_CASE } from "./ascii.js";
 import { type Field, FieldKind } from "./command.js";
-import type { Payload } from "./payload.js";
 
 /** Takes the fields from one line. Anything that is not a valid value comes back as NaN. */
 export class LineParser {
@@ -8,9 +7,9 @@ export class LineParser {
   #tokenStart = 0;
   #at = 0;
   #end = 0;
-  readonly #payload: Payload;
+  readonly #payload: Uint8Array;
 
-  constructor(payload: Payload) {
+  constructor(payload: Uint8Array) {
     this.#payload = payload;
     this.#bytes = [];
   }
@@ -101,7 +100,7 @@ export class LineParser {
     if (this.atEnd) return 0;
     const bytes = this.#bytes;
     const values = BASE64_VALUES;
-    const decoded = this.#payload.bytes;
+    const decoded = this.#payload;
     const end = this.#end;
     let at = this.#at;
     let length = 0;
@@ -129,7 +128,7 @@ export class LineParser {
   }
 
   #takeText(): number {
-    const decoded = this.#payload.bytes;
+    const decoded = this.#payload;
     const bytes = this.#bytes;
     const end = this.#end;
     let length = 0;

@@ -2,19 +2,18 @@ import { crc16 } from "../base/crc.js";
 import type { SerialLine } from "../base/ports.js";
 import { Ascii, BASE64_CODES, type Codes, HEX_CODES } from "./ascii.js";
 import { type Command, type Field, FieldKind } from "./command.js";
-import type { Payload } from "./payload.js";
 
 export const NO_SEQUENCE = -1;
 
 /** Builds one line without making a string, and sends it as the transmitter makes room. */
 export class LineWriter {
   readonly #bytes: Uint8Array;
-  readonly #payload: Payload;
+  readonly #payload: Uint8Array;
   #length = 0;
   #sent = 0;
   #checked = false;
 
-  constructor(capacityBytes: number, payload: Payload) {
+  constructor(capacityBytes: number, payload: Uint8Array) {
     this.#bytes = new Uint8Array(capacityBytes);
     this.#payload = payload;
   }
@@ -76,7 +75,7 @@ export class LineWriter {
     else if (field.kind === FieldKind.Hex) this.#hex(value, 8);
     else if (field.kind === FieldKind.Data) this.#base64(value);
     // The board's only text is digits, which need no escaping.
-    else for (let at = 0; at < value; at++) this.#bytes[this.#length++] = this.#payload.bytes[at];
+    else for (let at = 0; at < value; at++) this.#bytes[this.#length++] = this.#payload[at];
   }
 
   #codes(codes: Codes): void {
@@ -110,7 +109,7 @@ export class LineWriter {
 
   #base64(count: number): void {
     const bytes = this.#bytes;
-    const plain = this.#payload.bytes;
+    const plain = this.#payload;
     const codes = BASE64_CODES;
     let length = this.#length;
     plain[count] = plain[count + 1] = 0;

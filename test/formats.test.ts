@@ -1,0 +1,39 @@
+/** What users have stored must open in every later release, so these samples are never rewritten. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { loadMap } from "../host-sim/maps/load.js";
+import { boardMap, pullMission } from "../host-sim/setup/board-mission.js";
+import { scenario } from "./support/scenario.js";
+
+const sample = (name: string) => join(__dirname, "fixtures/formats", name);
+
+const MAP = {
+  ...{ width: 4, height: 2, depth: 2, cellMm: 500, origin: [1, -2] },
+  weights: Uint8Array.of(1, 1, 3, 1, 1, 0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1),
+  rules: { moves: 4, corners: "never", turnCost: 3 },
+  ...{ lifts: [[3, 0, 0]], start: [0, 0, 0], goal: [3, 1, 0] },
+  tags: [
+    { at: [0, 0, 0], id: "04A1B2C3D4E5F6" },
+    { at: [2, 0, 0], id: "DEADBEEF" },
+  ],
+  stations: [
+    { name: "Quai n°1", at: [3, 1, 0], facing: "S", charger: false },
+    { name: "Charger", at: [0, 1, 0], facing: "W", charger: true },
+  ],
+};
+
+test("a map file of version 1 opens whole", async () => {
+  expect(await loadMap(sample("map-1.agv"))).toMatchObject(MAP);
+});
+
+test("a board with flash of version 1 has its map, settings and mission, and runs it", async () => {
+  const flash = new Uint8Array(gunzipSync(readFileSync(sample("flash-1.bin.gz"))));
+  const { host, ask, type, until, world, vehicle } = scenario({ floor: await loadMap(sample("map-1.agv")), flash });
+  expect(ask("info").cruiseMmPerS).toBe("250");
+  expect(type("run")).toBe("ok");
+  until(() => vehicle.errorMm([3, 1]) < 10);
+  world.stepFor(3_000);
+  expect(await host(boardMap)).toMatchObject(MAP);
+  expect(await host(pullMission)).toMatchObject([{ kind: "wait" }, { kind: "go", station: "Quai n°1" }]);
+});
