@@ -6,4 +6,6 @@ module.exports = {
   // A global read through Jest's sandbox is slow enough to dominate a simulation.
   sandboxInjectedGlobals: ["Math"],
   testTimeout: 60_000,
+  // Many tests mostly wait for other processes, so no core is kept free.
+  maxWorkers: "100%",
 };
