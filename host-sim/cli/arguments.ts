@@ -3,7 +3,9 @@ import { InvalidArgumentError, Option } from "commander";
 import { HEADING_NAMES, type HeadingName } from "../../src/map/directions.js";
 import { InputError, JobError } from "../errors.js";
 import type { FloorMap, Point } from "../maps/floor-map.js";
-import { cellOf, formatPoint, parseHeading, parsePoint, resolvePlace } from "../maps/places.js";
+import { cellOf, formatPoint, parseHeading, resolvePlace } from "../maps/places.js";
+
+export const PLACE_HELP = "X,Y, a station, or a position such as 1.2m,3m";
 
 export function refuse(remedy: string): never {
   throw new InvalidArgumentError(remedy);
@@ -23,11 +25,6 @@ export function heading(text: string): HeadingName {
   return parseHeading(text) ?? refuse(`Use one of ${HEADING_NAMES.join(", ")}.`);
 }
 
-export function cell(text: string): Point {
-  const point = parsePoint(text) ?? refuse("Give a cell as X,Y: the column, then the row from the top.");
-  return point.every((coordinate = 0) => coordinate >= 0) ? point : refuse("It is off the map: cells count from 0,0.");
-}
-
 export function headingOption(help = "which way the vehicle faces"): Option {
   return new Option("--heading <direction>", `${help}: ${HEADING_NAMES.join(", ")}`).argParser(heading).default("E");
 }
@@ -37,11 +34,21 @@ export function seedOption(): Option {
   return option.argParser(wholeNumber(0, 2 ** 32 - 1)).default(1);
 }
 
-/** The free cell that an option names, or else the one that the map marks for it. */
-export function freePlace(map: FloorMap, flag: string, text: string | undefined, marked?: Point): Point {
+/** The cell that an option names, or else the one that the map marks for it. */
+export function placeFor(map: FloorMap, flag: string, text: string | undefined, marked?: Point): Point {
   const place = text === undefined ? marked : resolvePlace(map, text);
   if (!place) throw new InputError(`the map marks no cell for ${flag}; give ${flag} X,Y`);
-  if (map.weights[cellOf(map, place)] === 0)
-    throw new JobError(`${flag} ${formatPoint(place)} is blocked; choose a free cell`);
+  return place;
+}
+
+export function blockage(map: FloorMap, flag: string, place: Point): JobError | undefined {
+  if (map.weights[cellOf(map, place)] > 0) return undefined;
+  return new JobError(`${flag} ${formatPoint(place)} is blocked; choose a free cell`);
+}
+
+export function freePlace(map: FloorMap, flag: string, text: string | undefined, marked?: Point): Point {
+  const place = placeFor(map, flag, text, marked);
+  const blocked = blockage(map, flag, place);
+  if (blocked) throw blocked;
   return place;
 }

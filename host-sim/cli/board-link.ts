@@ -14,8 +14,9 @@ export interface PortOptions extends JsonOption {
   readonly record?: string;
 }
 
-export function addPortOptions(command: Command, { required = true } = {}): Command {
-  const port = new Option("--port <port>", "serial device, or tcp://HOST:PORT for a bridge").env("AGV_PORT");
+export function addPortOptions(command: Command, { required = true, fromEnvironment = true } = {}): Command {
+  const port = new Option("--port <port>", "serial device, or tcp://HOST:PORT for a bridge");
+  if (fromEnvironment) port.env("AGV_PORT");
   const baud = new Option("--baud <rate>", "for a radio; USB always runs at the default");
   return command
     .addOption(port.makeOptionMandatory(required))

@@ -2,10 +2,10 @@ import { type Command, Option } from "commander";
 import type { HeadingName } from "../../src/map/directions.js";
 import { Close, Open } from "../../src/protocol/messages.js";
 import type { Client } from "../client/client.js";
-import type { Point } from "../maps/floor-map.js";
 import { formatPoint } from "../maps/places.js";
 import { heading } from "./arguments.js";
 import { boardCommand, type PortOptions } from "./board-link.js";
+import { placeOnBoard } from "./board-place.js";
 import { printResult } from "./output.js";
 
 export interface ClosureOptions extends PortOptions {
@@ -17,7 +17,13 @@ export function closureCommand(program: Command, name: string, description: stri
   return boardCommand(program, name, description).addOption(lane.argParser(heading));
 }
 
-export async function setClosed(client: Client, at: Point, closed: boolean, options: ClosureOptions): Promise<void> {
+export async function setClosed(
+  client: Client,
+  place: string,
+  closed: boolean,
+  options: ClosureOptions,
+): Promise<void> {
+  const { at } = await placeOnBoard(client, place);
   const [x, y, z] = at;
   await client.send(closed ? Close : Open, { x, y, z, heading: options.lane });
   const what = `${options.lane ? `the lane ${options.lane} of ` : ""}${formatPoint(at)}`;

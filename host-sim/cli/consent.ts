@@ -46,7 +46,7 @@ export async function choose<Choice extends string>(
 /** `warning` says how the vehicle must stand and what it will do. */
 export async function requireConsent(options: YesOption, warning: string): Promise<void> {
   if (options.yes) return;
-  if (!canAsk(options)) throw new InputError(`${warning} There is no terminal to ask on; give --yes to go ahead`);
+  if (!canAsk(options)) throw new InputError(`there is no terminal to ask on; give --yes to go ahead. ${warning}`);
   remark(warning);
   if (!(await confirm("Move the wheels?"))) throw new JobError("cancelled; nothing was moved");
 }

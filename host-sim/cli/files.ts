@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { Option } from "commander";
 import { reasonOf } from "../maps/read-file.js";
 import { fail } from "../maps/reading.js";
+import { remark } from "./output.js";
 
 export interface ForceOption {
   readonly force?: boolean;
@@ -26,6 +27,18 @@ export async function saveFile(path: string, contents: string | Uint8Array, opti
     await ((await isStream(path)) ? writeFile(path, contents) : replace(path, contents));
   } catch (error) {
     fail({ name: path }, `cannot write it: ${reasonOf(error)}`);
+  }
+}
+
+/** Refuses before it writes any of them, and says what it wrote. */
+export async function saveFiles(
+  files: readonly { path: string; contents: string | Uint8Array }[],
+  options: ForceOption,
+): Promise<void> {
+  for (const { path } of files) await checkWritable(path, options);
+  for (const { path, contents } of files) {
+    await saveFile(path, contents, options);
+    remark(`Wrote ${path}.`);
   }
 }
 

@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
-import { AgvError } from "../errors.js";
+import { AgvError, InputError } from "../errors.js";
+import { HELP_STYLE, usageWords } from "./usage.js";
 
 const USAGE_EXIT_CODE = 2;
 
@@ -20,16 +21,16 @@ interface CommandModule {
   register(program: Command): void;
 }
 
-async function main(args: string[]): Promise<void> {
+async function main(words: string[]): Promise<void> {
+  const args = words[0] === "help" ? [...words.slice(1), "--help"] : words;
   const { version } = (await import(join(__dirname, "../../../package.json"))) as { version: string };
   const program = new Command("agv")
     .description("Plan, simulate and drive xs-agv vehicles")
     .version(version)
     .helpCommand(false)
-    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .configureHelp(HELP_STYLE)
     .showSuggestionAfterError()
-    .configureOutput({ outputError: (message) => report(message.replace(/^error: /, "")) })
-    .exitOverride();
+    .configureOutput({ outputError: () => {} });
 
   // Loading only the command that was asked for keeps start-up short.
   const known = Object.values(GROUPS).some((names) => names.includes(args[0]));
@@ -39,7 +40,16 @@ async function main(args: string[]): Promise<void> {
       ((await import(`./commands/${name}.js`)) as CommandModule).register(program);
     }
   }
+  throwOnExit(program);
   await program.parseAsync(args, { from: "user" });
+}
+
+function throwOnExit(command: Command): void {
+  command.exitOverride((error) => {
+    const hasPrinted = error.exitCode === 0 || error.code === "commander.help";
+    throw hasPrinted ? error : new InputError(usageWords(error, command));
+  });
+  command.commands.forEach(throwOnExit);
 }
 
 function report(message: string): void {

@@ -1,10 +1,11 @@
 /** The options of every command that takes a MAP. */
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { CORNERS_NAMES, type Moves } from "../../src/map/grid.js";
 import type { FloorMap, Rules } from "../maps/floor-map.js";
 import { loadMap } from "../maps/load.js";
 import { parseSizeMm, type ReadOptions } from "../maps/reading.js";
 import { MOVES_CHOICES, TURN_COST_MAX } from "../maps/rules.js";
+import { refuse, wholeNumber } from "./arguments.js";
 import { remark } from "./output.js";
 
 export interface MapOptions extends Partial<Rules>, Pick<ReadOptions, "zero"> {
@@ -38,18 +39,11 @@ export function loadMapWith(path: string, options: MapOptions): Promise<FloorMap
   return loadMap(path, { moves, corners, turnCost, zero, keepout, ...lengths, onWarning });
 }
 
-function refuse(remedy: string): never {
-  throw new InvalidArgumentError(remedy);
-}
-
 function moves(text: string): Moves {
   return MOVES_CHOICES.find((count) => `${count}` === text) ?? refuse("Use 4 or 8, or in a volume 6 or 26.");
 }
 
-function turnCost(text: string): number {
-  const isValid = /^\d+$/.test(text) && Number(text) <= TURN_COST_MAX;
-  return isValid ? Number(text) : refuse(`Use a whole number from 0 to ${TURN_COST_MAX}.`);
-}
+const turnCost = wholeNumber(0, TURN_COST_MAX);
 
 function length(text: string): number {
   const lengthMm = parseSizeMm(text) ?? -1;

@@ -1,4 +1,5 @@
-import { type ForceOption, saveFile } from "./files.js";
+import type { OutputFile } from "../maps/write.js";
+import { type ForceOption, saveFiles } from "./files.js";
 
 export interface PictureOptions extends ForceOption {
   readonly svg?: string;
@@ -9,8 +10,11 @@ export interface PictureOptions extends ForceOption {
 export async function savePictures(draw: () => string | Promise<string>, options: PictureOptions): Promise<void> {
   if (options.svg === undefined && options.png === undefined) return;
   const svg = await draw();
-  if (options.svg !== undefined) await saveFile(options.svg, svg, options);
-  if (options.png === undefined) return;
-  const { pngOf } = await import("../render/png.js");
-  await saveFile(options.png, await pngOf(svg), options);
+  const files: OutputFile[] = [];
+  if (options.svg !== undefined) files.push({ path: options.svg, contents: svg });
+  if (options.png !== undefined) {
+    const { pngOf } = await import("../render/png.js");
+    files.push({ path: options.png, contents: await pngOf(svg) });
+  }
+  await saveFiles(files, options);
 }

@@ -98,6 +98,19 @@ test("a closed lane is driven round, and reopened", async () => {
   expect(await board.json("status")).toMatchObject({ heading: "W", closures: 1 });
 });
 
+test("every command takes a place as a cell, a station or a position", async () => {
+  const board = await startBoard("--floor", ROOMS, "--at", "5,2", "--speed", "20");
+  await board.json("upload", ROOMS);
+  expect(await board.json("locate", "quai n°1!*")).toEqual({ cell: [5, 2], heading: "E" });
+  expect(await board.json("close", "0.2m,1m")).toEqual({ cell: [0, 0], closed: true });
+  expect(await board.json("goto", "2.2m,0.6m", "--from", "Quai n°1!*", "--wait")).toEqual({
+    arrived: true,
+    cell: [5, 1],
+  });
+  expectOneLine(await board.on("goto", "9m,0.6m"), 2, /is cell 22,1, which is off the map/);
+  expectOneLine(await board.on("locate", "(-1,0)"), 2, /-1,0 is off the map/);
+});
+
 test("a missing port, a busy port and a silent board are link trouble", async () => {
   expectOneLine(await agv("status", "--port", scratch.path("ttyUSB9")), 3, /no such port/);
   const { path } = await PseudoTerminal.open();

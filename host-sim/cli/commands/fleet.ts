@@ -36,7 +36,7 @@ export function register(program: Command): void {
 
   add("job <fleet-file> [to]", "Give a running fleet a job: go to a place, or carry a load there")
     .option("--from <place>", "pick a load up here first")
-    .option("--vehicle <name>", "(default: the free one with the cheapest route)")
+    .option("--vehicle <name>", "the vehicle to do it (default: the free one with the cheapest route)")
     .option("--dwell <seconds>", "how long to stand at each place", numberWithin(0, DWELL_SECONDS_MAX))
     .addOption(new Option("--file <jobs>", "give every job in a file").conflicts(["from", "vehicle", "dwell"]))
     .option("--wait", "return when it has finished")

@@ -2,27 +2,26 @@ import { type Command, Option } from "commander";
 import type { HeadingName } from "../../../src/map/directions.js";
 import { type Client, POLL_MS, RefusedError } from "../../client/client.js";
 import { sleep } from "../../client/transport.js";
-import { cellFrom, type Destination, locate, startTrip, stationOf } from "../../client/trips.js";
+import { cellFrom, locate, startTrip } from "../../client/trips.js";
 import { InputError } from "../../errors.js";
-import type { Point } from "../../maps/floor-map.js";
-import { parsePoint } from "../../maps/places.js";
-import { cell, heading, headingOption } from "../arguments.js";
+import { heading, headingOption, PLACE_HELP } from "../arguments.js";
 import { boardCommand, type PortOptions, withClient } from "../board-link.js";
+import { placeOnBoard } from "../board-place.js";
 import { reportJob, supervise } from "../follow.js";
 import { printResult } from "../output.js";
 
 interface GotoOptions extends PortOptions {
   readonly wait?: boolean;
-  readonly from?: Point;
+  readonly from?: string;
   readonly heading: HeadingName;
   readonly facing?: HeadingName;
 }
 
 export function register(program: Command): void {
   boardCommand(program, "goto", "Send the vehicle to a cell or a station; the board plans the route")
-    .argument("<goal>", "X,Y or a station's name")
+    .argument("<goal>", PLACE_HELP)
     .option("--wait", "supervise the drive: Ctrl-C or half a second of silence stops the vehicle")
-    .addOption(new Option("--from <cell>", "locate the vehicle here first").argParser(cell))
+    .option("--from <place>", "locate the vehicle here first")
     .addOption(headingOption("with --from, which way it faces"))
     .addOption(new Option("--facing <direction>", "which way to face on arrival").argParser(heading))
     .action((goal: string, options: GotoOptions, command: Command) => {
@@ -36,10 +35,9 @@ export function register(program: Command): void {
 }
 
 async function goTo(client: Client, goal: string, options: GotoOptions): Promise<void> {
-  const at = parsePoint(goal);
-  const place: Destination = at ? { at } : await stationOf(client, goal);
+  const place = await placeOnBoard(client, goal);
   const destination = { at: place.at, facing: options.facing ?? place.facing };
-  if (options.from) await locate(client, options.from, options.heading);
+  if (options.from !== undefined) await locate(client, (await placeOnBoard(client, options.from)).at, options.heading);
   if (options.wait) {
     const { job, status } = await supervise(client, () => startTrip(client, destination, true));
     return reportJob(options, status, job, destination.at);

@@ -2,19 +2,20 @@ import type { Command } from "commander";
 import type { HeadingName } from "../../../src/map/directions.js";
 import { describeFault } from "../../client/explanations.js";
 import { locate } from "../../client/trips.js";
-import type { Point } from "../../maps/floor-map.js";
 import { formatPoint } from "../../maps/places.js";
-import { cell, headingOption } from "../arguments.js";
+import { headingOption, PLACE_HELP } from "../arguments.js";
 import { boardCommand, type PortOptions, withClient } from "../board-link.js";
+import { placeOnBoard } from "../board-place.js";
 import { printResult, remark } from "../output.js";
 
 export function register(program: Command): void {
   boardCommand(program, "locate", "Tell the vehicle which cell it stands on")
-    .argument("<cell>", "X,Y, with the axle over that cell's centre", cell)
+    .argument("<place>", `${PLACE_HELP}; the axle must be over the cell's centre`)
     .addOption(headingOption())
-    .action((at: Point, options: PortOptions & { heading: HeadingName }) =>
+    .action((place: string, options: PortOptions & { heading: HeadingName }) =>
       withClient(options, async (client) => {
         const { heading } = options;
+        const { at } = await placeOnBoard(client, place);
         await locate(client, at, heading);
         const { fault } = await client.status();
         if (fault !== "none") remark(`agv: the vehicle is still ${describeFault(fault)}`);

@@ -5,19 +5,14 @@ import { InputError, JobError } from "../../errors.js";
 import { checkMap, type Finding, FINDINGS_MAX } from "../../maps/check.js";
 import { countFree, type FloorMap, isVolume, type Point } from "../../maps/floor-map.js";
 import { formatPoint, formatSize, roundMicro, worldOf } from "../../maps/places.js";
-import { FORMAT_NAMES, type FormatName, filesOf, type OutputFile } from "../../maps/write.js";
+import { FORMAT_NAMES, type FormatName, filesOf } from "../../maps/write.js";
 import { drawLayingPlan } from "../../render/laying-plan.js";
-import { pngOf } from "../../render/png.js";
 import { drawSvg } from "../../render/svg.js";
 import { drawTerminal, TERMINAL_LEGEND } from "../../render/terminal.js";
-import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
+import { type ForceOption, forceOption, saveFiles } from "../files.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, jsonOption, printResult, remark } from "../output.js";
-
-interface PictureOptions extends ForceOption {
-  readonly svg?: string;
-  readonly png?: string;
-}
+import { type PictureOptions, savePictures } from "../pictures.js";
 
 /** Of each kind, in words. */
 const FINDINGS_LISTED_MAX = 10;
@@ -80,11 +75,11 @@ async function check(
 ): Promise<void> {
   const map = await loadMapWith(path, options);
   const findings = checkMap(map);
-  await savePictures(options, () => {
+  await savePictures(() => {
     const marks = findings.flatMap(({ at, severity }) => (at ? [{ at, ring: FINDING_COLOURS[severity] }] : []));
     const legend = Object.entries(FINDING_COLOURS).map(([label, colour]) => ({ label, colour }));
     return drawSvg(map, { title: basename(path), marks: marks.reverse(), legend });
-  });
+  }, options);
 
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const warnings = findings.length - errors;
@@ -118,28 +113,11 @@ async function render(path: string, options: MapOptions & PictureOptions & { pla
     throw new InputError(`${path}: a laying plan is for floors of up to ${MAP_CELLS_MAX} cells; reduce it with --cell`);
   }
   const title = basename(path);
-  await savePictures(options, () => (options.plan ? drawLayingPlan(map, title) : drawSvg(map, { title, start, goal })));
+  await savePictures(() => (options.plan ? drawLayingPlan(map, title) : drawSvg(map, { title, start, goal })), options);
   if (isPicture) return;
   const { columns, isTTY } = process.stdout;
   process.stdout.write(`${drawTerminal(map, { start, goal, columns, colour: isTTY && process.stdout.hasColors() })}\n`);
   if (isTTY) remark(TERMINAL_LEGEND);
-}
-
-async function savePictures(options: PictureOptions, draw: () => string): Promise<void> {
-  if (options.svg === undefined && options.png === undefined) return;
-  const svg = draw();
-  const files: OutputFile[] = [];
-  if (options.svg !== undefined) files.push({ path: options.svg, contents: svg });
-  if (options.png !== undefined) files.push({ path: options.png, contents: await pngOf(svg) });
-  await saveFiles(files, options);
-}
-
-async function saveFiles(files: readonly OutputFile[], options: ForceOption): Promise<void> {
-  for (const { path } of files) await checkWritable(path, options);
-  for (const { path, contents } of files) {
-    await saveFile(path, contents, options);
-    remark(`wrote ${path}`);
-  }
 }
 
 async function convert(

@@ -6,15 +6,15 @@ import { Cancel, Pause, Resume } from "../../../src/protocol/messages.js";
 import type { Client, VehicleEvent } from "../../client/client.js";
 import { describeEvent } from "../../client/event-words.js";
 import { storeItem } from "../../client/items.js";
-import { locate, stationOf } from "../../client/trips.js";
+import { locate } from "../../client/trips.js";
 import { InputError, JobError } from "../../errors.js";
-import { parsePoint } from "../../maps/places.js";
 import { readText } from "../../maps/read-file.js";
 import { type CheckedMission, checkMission, pullMission, pushMission, runMission } from "../../setup/board-mission.js";
 import { MISSION_FILE_BYTES_MAX, parseMissionFile, writeMissionFile } from "../../setup/mission-file.js";
 import type { MissionStep } from "../../setup/mission.js";
 import { headingOption, wholeNumber } from "../arguments.js";
 import { boardCommand, haltingOnInterrupt, type PortOptions, withClient } from "../board-link.js";
+import { placeOnBoard } from "../board-place.js";
 import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
 import { showLive } from "../live-view.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
@@ -47,7 +47,7 @@ export function register(program: Command): void {
       report(options, checked, writeMissionFile(checked.steps).trimEnd());
     });
   boardCommand(mission, "run", "Start the stored mission; it goes on when the host has gone")
-    .option("--from <place>", "locate the vehicle on this cell or station first")
+    .option("--from <place>", "locate the vehicle here first")
     .addOption(headingOption("with --from, which way it faces"))
     .addOption(
       new Option("--step <number>", "the step to start at").argParser(wholeNumber(1, MISSION_STEPS_MAX)).default(1),
@@ -89,7 +89,7 @@ async function pull(path: string | undefined, options: PortOptions & ForceOption
 
 async function run(client: Client, options: RunOptions): Promise<void> {
   const { from, heading } = options;
-  if (from !== undefined) await locate(client, parsePoint(from) ?? (await stationOf(client, from)).at, heading);
+  if (from !== undefined) await locate(client, (await placeOnBoard(client, from)).at, heading);
   const firstEvent = (await client.status()).events;
   const steps = await runMission(client, options.step - 1);
   if (!options.wait) return printResult(options, { running: true }, "The mission is running; agv monitor follows it.");

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { HEADING_NAMES, type HeadingName } from "../../../src/map/directions.js";
 import { InputError, JobError } from "../../errors.js";
 import type { FloorMap, Point } from "../../maps/floor-map.js";
@@ -6,6 +6,7 @@ import { parseHeading, resolvePlace } from "../../maps/places.js";
 import { HEURISTIC_NAMES, type HeuristicName, tightestHeuristic } from "../../planning/heuristics.js";
 import { MapPlanner, type Place, type PlanQuery } from "../../planning/map-planner.js";
 import type { PlanView } from "../../render/search.js";
+import { PLACE_HELP, refuse } from "../arguments.js";
 import { checkWritable, type ForceOption, forceOption } from "../files.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, jsonOption, printResult } from "../output.js";
@@ -34,13 +35,13 @@ const HEURISTIC_ALIASES = new Map([
 export function register(program: Command): void {
   const command = program
     .command("plan")
-    .description("find the cheapest route on a map, and draw it")
-    .argument("<map>", "map file")
-    .option("--from <place>", "X,Y[,Z], a position such as 1.2m,3m, or a station (default: the map's S)", collect)
-    .option("--to <place>", "the same; repeat it for the nearest of several (default: the map's D)", collect)
+    .description("Find the cheapest route on a map, and draw it")
+    .argument("<map>", "a map in any format")
+    .option("--from <place>", `${PLACE_HELP} (default: the map's start)`, collect)
+    .option("--to <place>", "the same; repeat it for the nearest of several (default: the map's goal)", collect)
     .option("--to-charger", "go to the nearest charger")
-    .option("--heading <point>", "heading at the start, for turn costs (default: E)", heading)
-    .option("--final-heading <point>", "heading at the goal (default: a station's, else any)", heading)
+    .option("--heading <direction>", "heading at the start, for turn costs (default: E)", heading)
+    .option("--facing, --final-heading <direction>", "heading at the goal (default: a station's, else any)", heading)
     .option("--heuristic <name>", `run textbook A* with one of ${HEURISTIC_NAMES.join(", ")}`, heuristic)
     .option("--close <place>", "close a cell; repeat it for more", collect)
     .option("--close-lane <X,Y:X,Y>", "close the lane between two neighbours; repeat it for more", collect)
@@ -52,8 +53,8 @@ export function register(program: Command): void {
     )
     .option("--explain", "show the open and closed sets, with F, G, H and each cell's parent")
     .addOption(new Option("--compare", "tabulate the heuristics").conflicts(["heuristic", "explain", "svg", "png"]))
-    .option("--svg <file>", "write a picture")
-    .option("--png <file>", "write a picture")
+    .option("--svg <file>", "write an SVG")
+    .option("--png <file>", "write a PNG")
     .addOption(forceOption())
     .addOption(jsonOption())
     .addHelpText("after", "\nRepeat --from and --to in pairs for the conflict-free routes of several vehicles.");
@@ -127,10 +128,15 @@ async function planScenario(
   const { loadScenario } = await import("../../maps/scen.js");
   const rows = await loadScenario(path, planner.map);
   const failed: number[] = [];
-  rows.forEach(({ from, to }, index) => {
-    const plan = planner.plan({ ...settings, from, to });
-    if (plan.status !== "found") failed.push(index + 1);
-    printResult(options, plan, describeRow({ plan, start: from, goals: [to] }));
+  const { withProgress } = await import("../progress.js");
+  await withProgress("rows", async (update) => {
+    for (const [index, { from, to }] of rows.entries()) {
+      const plan = planner.plan({ ...settings, from, to });
+      if (plan.status !== "found") failed.push(index + 1);
+      printResult(options, plan, describeRow({ plan, start: from, goals: [to] }));
+      // On a terminal the rows show the progress themselves.
+      if (!process.stdout.isTTY) update("planning", index + 1, rows.length);
+    }
   });
   if (failed.length > 0) {
     throw new JobError(
@@ -145,13 +151,11 @@ function collect(value: string, earlier: string[] = []): string[] {
 
 function heading(text: string): HeadingName | "any" {
   const name = text.toLowerCase() === "any" ? "any" : parseHeading(text);
-  if (!name) throw new InvalidArgumentError(`Use one of ${HEADING_NAMES.join(", ")}, or any.`);
-  return name;
+  return name ?? refuse(`Use one of ${HEADING_NAMES.join(", ")}, or any.`);
 }
 
 function heuristic(text: string): HeuristicName {
   const typed = text.toLowerCase();
   const name = HEURISTIC_NAMES.find((known) => known === (HEURISTIC_ALIASES.get(typed) ?? typed));
-  if (!name) throw new InvalidArgumentError(`Use one of ${HEURISTIC_NAMES.join(", ")}.`);
-  return name;
+  return name ?? refuse(`Use one of ${HEURISTIC_NAMES.join(", ")}.`);
 }

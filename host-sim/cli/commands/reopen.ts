@@ -1,20 +1,19 @@
 import type { Command } from "commander";
 import { Reopen } from "../../../src/protocol/messages.js";
 import { InputError } from "../../errors.js";
-import type { Point } from "../../maps/floor-map.js";
-import { cell } from "../arguments.js";
+import { PLACE_HELP } from "../arguments.js";
 import { withClient } from "../board-link.js";
 import { closureCommand, type ClosureOptions, setClosed } from "../closure-command.js";
 import { printResult } from "../output.js";
 
 export function register(program: Command): void {
   closureCommand(program, "reopen", "Reopen a cell or lane that agv close has closed")
-    .argument("[cell]", "X,Y", cell)
+    .argument("[place]", PLACE_HELP)
     .option("--all", "every cell and lane")
-    .action((at: Point | undefined, options: ClosureOptions & { all?: boolean }) => {
-      if (!at === !options.all) throw new InputError("give either a cell or --all");
+    .action((place: string | undefined, options: ClosureOptions & { all?: boolean }) => {
+      if (!place === !options.all) throw new InputError("give either a place or --all");
       return withClient(options, async (client) => {
-        if (at) return setClosed(client, at, false, options);
+        if (place) return setClosed(client, place, false, options);
         await client.send(Reopen);
         printResult(options, { closed: false }, "Reopened every cell and lane.");
       });

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { fail } from "../../maps/reading.js";
+import type { OutputFile } from "../../maps/write.js";
 import type { RecordedLine } from "../../recording/recording.js";
 import { type Happening, plotsOf, storyOf } from "../../recording/story.js";
 import { drawPlotsSvg, drawPlotTerminal } from "../../render/plot.js";
-import { checkWritable, type ForceOption, forceOption, saveFile } from "../files.js";
+import { type ForceOption, forceOption, saveFiles } from "../files.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, jsonOption, printResult, remark } from "../output.js";
 
@@ -47,17 +48,17 @@ async function replay(path: string, options: ReplayOptions): Promise<void> {
   const story = storyOf(lines);
   const plots = plotsOf(story);
 
-  const files: [string, string | Uint8Array][] = [];
-  if (options.scenario !== undefined) files.push([options.scenario, await scenarioOf(path, lines, options)]);
+  const files: OutputFile[] = [];
+  if (options.scenario !== undefined)
+    files.push({ path: options.scenario, contents: await scenarioOf(path, lines, options) });
   if (options.plot !== undefined) {
     const svg = drawPlotsSvg(plots);
-    files.push([
-      options.plot,
-      /\.png$/i.test(options.plot) ? await (await import("../../render/png.js")).pngOf(svg) : svg,
-    ]);
+    files.push({
+      path: options.plot,
+      contents: /\.png$/i.test(options.plot) ? await (await import("../../render/png.js")).pngOf(svg) : svg,
+    });
   }
-  for (const [file] of files) await checkWritable(file, options);
-  for (const [file, contents] of files) await saveFile(file, contents, options);
+  await saveFiles(files, options);
 
   const moved = story.samples.some(({ speedMmPerS }) => speedMmPerS !== 0);
   const columns = Math.min(process.stdout.columns || 80, 120);
@@ -68,5 +69,4 @@ async function replay(path: string, options: ReplayOptions): Promise<void> {
       : ["No motion was sampled, so there is nothing to plot. Record a command that follows the drive: goto --wait."]),
   ];
   printResult(options, story, parts.join("\n\n"));
-  for (const [file] of files) remark(`Wrote ${file}.`);
 }

@@ -3,7 +3,7 @@ import type { HeadingName } from "../../../src/map/directions.js";
 import { boardImageOf } from "../../client/upload.js";
 import { JobError } from "../../errors.js";
 import { findStation, formatPoint } from "../../maps/places.js";
-import { freePlace, headingOption, seedOption } from "../arguments.js";
+import { blockage, headingOption, PLACE_HELP, placeFor, seedOption } from "../arguments.js";
 import { type EngineName, engineOption, startEngine } from "../engines.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, jsonOption, printResult } from "../output.js";
@@ -20,8 +20,8 @@ export function register(program: Command): void {
   addMapOptions(
     program.command("sim <map>").description("Send a simulated vehicle a map and a goal, and see where it ends"),
   )
-    .option("--from <place>", "X,Y, a station or metres (default: the map's start)")
-    .option("--to <place>", "X,Y, a station or metres (default: the map's goal)")
+    .option("--from <place>", `${PLACE_HELP} (default: the map's start)`)
+    .option("--to <place>", "the same (default: the map's goal)")
     .addOption(headingOption("which way the vehicle faces at the start"))
     .addOption(seedOption())
     .addOption(engineOption())
@@ -32,8 +32,14 @@ export function register(program: Command): void {
 async function simulate(path: string, options: SimOptions): Promise<void> {
   const map = await loadMapWith(path, options);
   boardImageOf(map, path);
-  const from = freePlace(map, "--from", options.from, map.start);
-  const to = { at: freePlace(map, "--to", options.to, map.goal), facing: findStation(map, options.to ?? "")?.facing };
+  const from = placeFor(map, "--from", options.from, map.start);
+  const to = { at: placeFor(map, "--to", options.to, map.goal), facing: findStation(map, options.to ?? "")?.facing };
+  const blocked = blockage(map, "--from", from) ?? blockage(map, "--to", to.at);
+  if (blocked) {
+    const errorMm = Math.round(Math.hypot(to.at[0] - from[0], to.at[1] - from[1]) * map.cellMm);
+    if (options.json) printResult(options, { arrived: false, cell: from, cost: null, errorMm, seconds: 0 }, "");
+    throw blocked;
+  }
   const engine = await startEngine(options.engine, map);
   const request = { from, to, heading: options.heading, seed: options.seed };
   const { failure, ...result } = await engine.trip(request).finally(() => engine.close());

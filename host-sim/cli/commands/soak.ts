@@ -20,7 +20,7 @@ export function register(program: Command): void {
   addMapOptions(
     program.command("soak <map>").description("Run random missions on a poor floor, judged by the true pose"),
   )
-    .addOption(new Option("--missions <count>", "how many").argParser(wholeNumber(1)).default(100))
+    .addOption(new Option("--missions <count>", "how many to run").argParser(wholeNumber(1)).default(100))
     .addOption(faultOption())
     .addOption(seedOption())
     .addOption(jsonOption())

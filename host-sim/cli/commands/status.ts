@@ -32,7 +32,7 @@ async function showStatus(client: Client, options: PortOptions): Promise<void> {
   const closures = info.closures > 0 ? `, ${info.closures} cells or lanes closed` : "";
   const rows = {
     State: describeState(status),
-    Position: describePosition(status),
+    Position: describePosition(status).replace(/^position /, ""),
     "Last job": status.outcome,
     Speed: `${status.speedMmPerS} mm/s; cruises at ${info.cruiseMmPerS}${SPEED_LIMITS[info.limiter]}`,
     Battery: `${(status.batteryMv / 1000).toFixed(2)} V`,

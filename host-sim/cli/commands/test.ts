@@ -32,7 +32,8 @@ export function register(program: Command): void {
     .command("test")
     .description("Run scenario files in the simulator or, with --port, on a board that lies on the desk")
     .argument("[files...]", "scenario files, or folders of them");
-  addPortOptions(command, { required: false })
+  // A port that is set for other commands must not turn a simulation into a run on the board.
+  addPortOptions(command, { required: false, fromEnvironment: false })
     .addOption(seedOption().default(undefined))
     .addOption(
       new Option("--seeds <count>", "run each with this many seeds").argParser(wholeNumber(1, 100_000)).default(1),
@@ -41,10 +42,7 @@ export function register(program: Command): void {
     .option("--pictures <folder>", "where the tracks of failed runs are drawn", "agv-failures")
     .option("--verbose", "list the checks that passed too")
     .option("--schema", "print the JSON Schema of a scenario file")
-    .action((paths: string[], options: TestOptions) =>
-      // A port that is set for other commands must not turn a simulation into a run on the board.
-      test(paths, command.getOptionValueSource("port") === "cli" ? options : { ...options, port: undefined }),
-    );
+    .action(test);
 }
 
 async function scenarioFilesIn(path: string): Promise<string[]> {
