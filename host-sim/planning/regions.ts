@@ -1,27 +1,39 @@
 /** Splits a uniform floor into regions, and finds for each cell the directions that lead to each of them. */
 import { STEP_COST } from "../../src/map/directions.js";
-import { CellBits, cellCountOf, type Grid } from "../../src/map/grid.js";
+import { CellBits, cellCountOf, columnOf, type Grid, rowOf } from "../../src/map/grid.js";
 import { SPREAD, type Step } from "../../src/planning/steps.js";
-import { type Area, costsFrom, farthestOf, flood } from "./cost-field.js";
+import { type Area, costsFrom, farthestOf, flood, UNREACHABLE } from "./cost-field.js";
+
+const ROUNDS = 8;
 
 /**
- * Each cell's region. The area is halved again and again across its longest way, so the regions are compact and of one
- * size. All other cells are in region 0.
+ * Each cell's region. This is Lloyd's algorithm: a cell joins the centre that is cheapest to reach, each centre moves
+ * to the middle of its cells, and so on. The regions become compact. All cells outside the area are in region 0.
  */
 export function splitIntoRegions(grid: Grid, area: Area, count: number): Uint8Array {
   const regions = new Uint8Array(cellCountOf(grid));
-  const split = (cells: number[], costs: Uint32Array, first: number, parts: number): void => {
-    if (parts < 2 || cells.length < 2) return cells.forEach((cell) => (regions[cell] = first));
-    const fromOneEnd = costsFrom(grid, farthestOf(costs, cells));
-    const fromOtherEnd = costsFrom(grid, farthestOf(fromOneEnd, cells));
-    cells.sort((a, b) => fromOneEnd[a] - fromOtherEnd[a] - (fromOneEnd[b] - fromOtherEnd[b]));
-    const half = parts >> 1;
-    const cut = Math.round((cells.length * half) / parts);
-    split(cells.slice(0, cut), fromOneEnd, first, half);
-    split(cells.slice(cut), fromOtherEnd, first + half, parts - half);
-  };
-  split([...area.cells], area.costs, 0, count);
+  let centres: (number | undefined)[] = [];
+  for (let round = 0; round < ROUNDS && count > 1; round++) {
+    const nearest = new Uint32Array(regions.length).fill(UNREACHABLE);
+    for (let region = 0; region < count; region++) {
+      const costs = costsFrom(grid, centres[region] ?? farthestOf(region ? nearest : area.costs, area.cells));
+      for (const cell of area.cells)
+        if (costs[cell] < nearest[cell]) [nearest[cell], regions[cell]] = [costs[cell], region];
+    }
+    centres = Array.from({ length: count }, (_, region) =>
+      middleOf(
+        grid,
+        area.cells.filter((cell) => regions[cell] === region),
+      ),
+    );
+  }
   return regions;
+}
+
+function middleOf(grid: Grid, cells: number[]): number | undefined {
+  const [x, y] = [columnOf, rowOf].map((axis) => cells.reduce((sum, cell) => sum + axis(grid, cell), 0) / cells.length);
+  const offset = (cell: number): number => (columnOf(grid, cell) - x) ** 2 + (rowOf(grid, cell) - y) ** 2;
+  return cells.length === 0 ? undefined : cells.reduce((best, cell) => (offset(cell) < offset(best) ? cell : best));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { columnOf, type Grid, layerOf, rowOf } from "../map/grid.js";
+import { columnOf, type Grid, layerOf, NO_CELL, rowOf } from "../map/grid.js";
 import { GOALS_MAX } from "./capacity.js";
 import { emptyGrid } from "./steps.js";
 
@@ -25,6 +25,7 @@ const FILTER_SIZE = 256;
 export class Goals implements Estimator {
   count = 0;
   readonly cells = new Int32Array(GOALS_MAX);
+  first = NO_CELL;
   left = 0;
   top = 0;
   #right = 0;
@@ -32,7 +33,7 @@ export class Goals implements Estimator {
   #lowest = 0;
   #highest = 0;
   #grid = emptyGrid();
-  /** Goals that share their low bits form a chain. Both arrays hold a goal's position plus one. */
+  /** After the first, goals that share their low bits form a chain. Both arrays hold a goal's position, or 0. */
   readonly #firstInChain = new Uint8Array(FILTER_SIZE);
   readonly #nextInChain = new Uint8Array(GOALS_MAX);
 
@@ -46,7 +47,8 @@ export class Goals implements Estimator {
   }
 
   clear(): void {
-    while (this.count > 0) this.#firstInChain[this.cells[--this.count] & (FILTER_SIZE - 1)] = 0;
+    while (this.count > 1) this.#firstInChain[this.cells[--this.count] & (FILTER_SIZE - 1)] = 0;
+    this.count = 0;
   }
 
   /** False if there is no room. */
@@ -59,23 +61,32 @@ export class Goals implements Estimator {
     const x = cell % width;
     const y = row % height;
     const z = row < height ? 0 : (row / height) | 0;
-    if (!count || x < this.left) this.left = x;
-    if (!count || x > this.#right) this.#right = x;
-    if (!count || y < this.top) this.top = y;
-    if (!count || y > this.#bottom) this.#bottom = y;
-    if (!count || z < this.#lowest) this.#lowest = z;
-    if (!count || z > this.#highest) this.#highest = z;
     this.cells[count] = cell;
+    this.count = count + 1;
+    if (!count) {
+      this.first = cell;
+      this.left = this.#right = x;
+      this.top = this.#bottom = y;
+      this.#lowest = this.#highest = z;
+      return true;
+    }
+    if (x < this.left) this.left = x;
+    if (x > this.#right) this.#right = x;
+    if (y < this.top) this.top = y;
+    if (y > this.#bottom) this.#bottom = y;
+    if (z < this.#lowest) this.#lowest = z;
+    if (z > this.#highest) this.#highest = z;
     this.#nextInChain[count] = this.#firstInChain[cell & (FILTER_SIZE - 1)];
-    this.#firstInChain[cell & (FILTER_SIZE - 1)] = this.count = count + 1;
+    this.#firstInChain[cell & (FILTER_SIZE - 1)] = count;
     return true;
   }
 
+  /** There must be a goal. */
   has(cell: number): boolean {
-    for (let link = this.#firstInChain[cell & (FILTER_SIZE - 1)]; link > 0; link = this.#nextInChain[link - 1]) {
-      if (this.cells[link - 1] === cell) return true;
+    for (let link = this.#firstInChain[cell & (FILTER_SIZE - 1)]; link; link = this.#nextInChain[link]) {
+      if (this.cells[link] === cell) return true;
     }
-    return false;
+    return cell === this.first;
   }
 
   /** The cost to the box over open floor, which is never too high. */

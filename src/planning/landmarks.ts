@@ -33,7 +33,7 @@ export class Landmarks {
     const firstFrom = this.#firstFrom;
     const end = this.#end;
     const startPlace = start << axisBits;
-    const goalPlace = goals.cells[0] << axisBits;
+    const goalPlace = goals.first << axisBits;
     let beyond: number = IndexHeader.Words;
     let behind = firstFrom;
     let aside = firstFrom;

@@ -216,9 +216,9 @@ export class Planner {
     const closures = this.#closures;
     const goals = this.#goals;
     const start = this.#start;
-    const { cells, count } = goals;
+    const count = goals.count;
     let blocked = 0;
-    while (blocked < count && !closures.isFree(cells[blocked])) blocked++;
+    while (blocked < count && !closures.isFree(goals.cells[blocked])) blocked++;
     if (!closures.isFree(start)) this.#status = SearchStatus.StartBlocked;
     else if (blocked === count) this.#status = SearchStatus.GoalBlocked;
     if (count > 1 || this.#status !== SearchStatus.Searching) return Work.Start + Work.BeginPerGoal * blocked;
@@ -234,7 +234,7 @@ export class Planner {
     if (search.cost !== BARRED) {
       // The start counts as expanded, with the goal as its one successor.
       search.expanded = 1;
-      search.goalState = cells[0];
+      search.goalState = goals.first;
       this.#status = SearchStatus.Found;
     }
     return Work.Start + RouteWork.Direct;

@@ -194,8 +194,8 @@ export class RouteWriter implements Route {
       const cost = this.#costOf(cell, nextStep, nextLength, step, length);
       if (cost === BARRED || (cost && cost !== this.#costOf(cell, step, length, nextStep, nextLength))) return false;
     }
-    this.#directions.fill(nextStep.direction, first, first + nextLength);
-    this.#directions.fill(step.direction, first + nextLength, first + nextLength + length);
+    if (nextLength) this.#directions.fill(nextStep.direction, first, first + nextLength);
+    if (length) this.#directions.fill(step.direction, first + nextLength, first + nextLength + length);
     return true;
   }
 

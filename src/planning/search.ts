@@ -116,7 +116,7 @@ export class Search {
     // No route costs less, so a successor with this F is followed at once.
     if (words) open.priority = this.#landmarks.choose(words, this.#axisBits, start, goals) * open.stateSpan;
     if (jumps) {
-      const goal = goals.cells[0];
+      const goal = goals.first;
       this.#signpostAt = this.#signpostsAt + ((jumps[this.#regionsAt + (goal >> 1)] >> ((goal & 1) << 2)) & 15);
     }
 
@@ -138,8 +138,9 @@ export class Search {
     const { entries, capacity, stateSpan } = open;
     const labels = this.labels.values;
     const goals = this.#goals;
-    const { left: goalX, top: goalY } = goals;
-    const goal = goals.cells[0];
+    const goal = goals.first;
+    const goalX = goals.left;
+    const goalY = goals.top;
     const severalGoals = goals.count > 1;
     const marks = this.#closures.count ? this.#closures.marks : undefined;
     const textbook = this.#textbook;
