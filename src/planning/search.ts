@@ -236,14 +236,14 @@ export class Search {
           work -= Work.Disturbed;
         } else {
           directions = jumps ? jumps[signpostAt + cell * recordBytes] : cells[cell] >> CellBits.ExitsShift;
-          if (directions & ~last.onward && cell !== start && !textbook) {
-            opened = last.sides && last.sides & (~cells[cell - last.stride] >> CellBits.ExitsShift);
+          if (cell !== start && !textbook) {
+            opened = directions & last.flanks && last.sides & (~cells[cell - last.stride] >> CellBits.ExitsShift);
             directions &= opened ? last.onward | (((opened * SPREAD) >> 1) & last.forward) : last.onward;
           }
         }
 
         // From one signpost that leaves no choice to the next, there is nothing to estimate or to queue. No goal is
-        // passed on the way, or the second would point back.
+        // passed on the way, or the second would point back. With a heap to choose from, it is better to estimate.
         while (jumps && !heapSize && !(directions & (directions - 1)) && directions && work > 0) {
           work -= Work.Signpost;
           step = steps[31 - clz32(directions)];

@@ -56,6 +56,8 @@ export class Step {
   onward = 0;
   /** The sides that are worth trying only where they have just opened, as is the diagonal ahead of such a side. */
   sides = 0;
+  /** Those sides and diagonals. */
+  flanks = 0;
   /** All that may be worth trying next on a uniform grid. */
   forward = 0;
   /** Where the index has this direction's jump from the first cell. */
@@ -91,6 +93,7 @@ export class Step {
     } else {
       this.onward = fan(direction, 2) | OFF_PLANE;
     }
+    this.flanks = this.sides && this.forward - this.onward;
   }
 }
 
