@@ -70,7 +70,7 @@ test("an order of more steps than the board holds is fed to it, on a poor floor"
     expect(vehicle.cell).toEqual([39, 0]);
   }));
 
-test("field fault 24: an update starts at the end of the base, not of the horizon", () =>
+test("an update starts at the end of the base, not of the horizon", () =>
   underMaster({ floor: HALL }, async ({ send, standsAt }) => {
     await send(order("one", ["0,0", "2,0", "|", "4,0"]));
     const refused = await send(order("one", ["4,0", "6,0"], { update: 1, from: 4 }));
@@ -82,7 +82,7 @@ test("field fault 24: an update starts at the end of the base, not of the horizo
     await standsAt("4,0");
   }));
 
-test("field fault 25: a new order is rejected while one runs, and that one carries on", () =>
+test("a new order is rejected while one runs, and that one carries on", () =>
   underMaster({ floor: HALL }, async ({ send, standsAt }) => {
     await send(order("N1", ["0,0", "5,0"]));
     const { errors, orderId } = await send(order("N2", ["0,0", "0,2"]));
@@ -91,7 +91,7 @@ test("field fault 25: a new order is rejected while one runs, and that one carri
     expect(await standsAt("5,0")).toMatchObject({ orderId: "N1", errors });
   }));
 
-test("field fault 26: after a reboot a cancel fails with a warning, and the next order is accepted", () =>
+test("after a reboot a cancel fails with a warning, and the next order is accepted", () =>
   underMaster({ floor: HALL }, async ({ send, standsAt, until, instant, vehicle, wait }) => {
     await send(order("one", ["0,0", "1,0", "7,0"]));
     await until((now) => now.lastNodeId === "1,0");
