@@ -3,8 +3,7 @@ import { STATION_NAME_BYTES_MAX, STATIONS_MAX, TAGS_MAX } from "../../src/base/l
 import { cellCountOf } from "../../src/map/grid.js";
 import { type FloorMap, isVolume, type Point, type Tag } from "./floor-map.js";
 import { cellOf, formatPoint, formatSize, pointOf } from "./places.js";
-import { utf8Of } from "./names.js";
-import { quote } from "./reading.js";
+import { quote, UNPRINTABLE } from "./reading.js";
 
 /** Something wrong with a map, and the cell where it shows. */
 export interface Problem {
@@ -44,7 +43,8 @@ export function* imageLimitProblems(map: FloorMap): Generator<Problem> {
     yield { at: stations[STATIONS_MAX].at, message };
   }
   for (const { name, at } of stations) {
-    const { length } = utf8Of(name);
+    if (UNPRINTABLE.test(name)) yield { at, message: `remove the control character in ${quote(name)}` };
+    const { length } = new TextEncoder().encode(name);
     if (length <= STATION_NAME_BYTES_MAX) continue;
     const message = `the name ${quote(name)} takes ${length} bytes and the board holds ${STATION_NAME_BYTES_MAX}`;
     yield { at, message: `${message}; shorten it` };

@@ -9,7 +9,7 @@ import { duplicateTagProblems, imageLimitProblems } from "./board-limits.js";
 import { floorMap, type FloorMap, type Station } from "./floor-map.js";
 import { gridOf } from "./grid-of.js";
 import { ALL_HEADINGS, withoutDeadLanes } from "./lanes.js";
-import { parseStationName, tagIdOf, tagWordsOf, textOfUtf8, utf8Of } from "./names.js";
+import { parseStationName, tagIdOf, tagWordsOf } from "./names.js";
 import { cellOf, pointOf } from "./places.js";
 
 /** Byte offsets in the section for hosts. */
@@ -40,7 +40,7 @@ export function encodeImage(map: FloorMap): Uint8Array {
   if (problem) throw new InputError(problem.message);
 
   const grid = gridOf(map);
-  const names = map.stations.map(({ name }) => utf8Of(name));
+  const names = map.stations.map(({ name }) => new TextEncoder().encode(name));
   const nameBytes = names.flatMap((name) => [...name]);
   const words = [
     ...headerOf(map, grid, nameBytes.length),
@@ -149,9 +149,11 @@ export function decodeImage(bytes: Uint8Array): FloorMap {
 function decodeStation(image: MapImage, station: number): Station {
   const facing = HEADING_NAMES[image.stationFacing(station)];
   const at = pointOf(image, image.stationCell(station));
-  const bytes = Array.from({ length: image.stationNameLength(station) }, (_, at) => image.stationNameByte(station, at));
+  const bytes = Uint8Array.from({ length: image.stationNameLength(station) }, (_, at) =>
+    image.stationNameByte(station, at),
+  );
   try {
-    const name = parseStationName({ name: "the map image" }, textOfUtf8(bytes));
+    const name = parseStationName({ name: "the map image" }, new TextDecoder().decode(bytes));
     return { name, at, ...(facing && { facing }), charger: image.isCharger(station) };
   } catch {
     refuseImage();

@@ -27,14 +27,3 @@ export function parseStationName(spot: Spot, text: string): string {
   if (parsePoint(name)) fail(spot, `the name ${quote(name)} would be taken for a cell; add a letter to it`);
   return name;
 }
-
-// XS has no TextEncoder, but percent-encoding is UTF-8 on every engine.
-export function utf8Of(text: string): Uint8Array {
-  const parts = encodeURIComponent(text).match(/%..|./g) ?? [];
-  return Uint8Array.from(parts, (part) => (part.length > 1 ? parseInt(part.slice(1), 16) : part.charCodeAt(0)));
-}
-
-/** Throws a URIError for bytes that are not UTF-8. */
-export function textOfUtf8(bytes: readonly number[]): string {
-  return decodeURIComponent(bytes.map((byte) => `%${byte.toString(16).padStart(2, "0")}`).join(""));
-}

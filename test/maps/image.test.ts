@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { floorMap, type FloorMap } from "../../host-sim/maps/floor-map.js";
 import { gridOf } from "../../host-sim/maps/grid-of.js";
 import { decodeImage, encodeImage, openImage } from "../../host-sim/maps/image.js";
-import { tagWordsOf, utf8Of } from "../../host-sim/maps/names.js";
+import { tagWordsOf } from "../../host-sim/maps/names.js";
 import { parseMap } from "../../host-sim/maps/parse.js";
 import { cellOf, pointOf } from "../../host-sim/maps/places.js";
 import { MAP_CELLS_MAX, STATIONS_MAX, TAGS_MAX } from "../../src/base/limits.js";
@@ -51,7 +51,7 @@ test("an id is split as the reader reports it", () => {
 test("a station is found by its name in either case, and by no other", () => {
   const text = "agv-map 1\ngrid\n...\nstation 0,0 Dock A facing N\ncharger 2,0 仓库\nstation 1,0 a[";
   const image = openImage(encodeImage(parseMap(text, "m")));
-  const find = (name: string) => image.findStation(utf8Of(`> ${name} <`), 2, 2 + utf8Of(name).length);
+  const find = (name: string) => image.findStation(Buffer.from(`> ${name} <`), 2, 2 + Buffer.from(name).length);
   expect(["DOCK a", "仓库", "A[", "Dock", "Dock AB", "a{", ""].map(find)).toEqual([
     0,
     1,
@@ -93,6 +93,7 @@ test.each<[FloorMap, RegExp]>([
   [open(2, 2, { depth: 2, rules: { moves: 26, corners: "never", turnCost: 0 } }), /host only/],
   [open(2, 2, { cellMm: 12.5 }), /whole millimetres/],
   [open(2, 1, { stations: [{ name: "仓".repeat(11), at: [0, 0], charger: false }] }), /33 bytes/],
+  [open(2, 1, { stations: [{ name: "A\ud83d", at: [0, 0], charger: false }] }), /remove the control character/],
   [open(2, 1, { tags: [tag(0, "AABBCCDD"), tag(1, "AABBCCDD")] }), /AABBCCDD is at both 0,0 and 1,0/],
   [open(2, 1, { tags: [tag(1, "AABBCCDD"), tag(1, "11223344")] }), /both lie at 1,0/],
 ])("a map that the board cannot hold is refused with the limit: %#", (map, message) => {
