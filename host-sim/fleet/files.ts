@@ -1,12 +1,12 @@
-/** Readers for the fleet file, a list of jobs and the job store. */
-import { isNode, LineCounter, parseDocument } from "yaml";
+/** Readers for the fleet file and a list of jobs. */
+import { isNode } from "yaml";
 import { z } from "zod";
 import { HEADING_NAMES, type HeadingName } from "../../src/map/directions.js";
 import type { Rules } from "../maps/floor-map.js";
 import { parseHeading } from "../maps/places.js";
-import { fail, parseNumber, parseSizeMm, quote, type Spot, UNPRINTABLE } from "../maps/reading.js";
-import { JOB_STORE_FORMAT, JOB_STORE_VERSION, type JobRecords } from "./job-store.js";
-import { JOB_STATES, type JobRequest, OPEN_JOBS_MAX } from "./jobs.js";
+import { fail, parseNumber, parseSizeMm, quote, UNPRINTABLE } from "../maps/reading.js";
+import { parseYaml } from "../maps/yaml-file.js";
+import { type JobRequest, OPEN_JOBS_MAX } from "./jobs.js";
 import { DWELL_SECONDS_MAX, type FleetSettings, VEHICLES_MAX } from "./settings.js";
 
 export const FLEET_FILE_BYTES_MAX = 2 ** 20;
@@ -106,19 +106,8 @@ const jobListSchema = z
   .max(OPEN_JOBS_MAX, `is limited to ${OPEN_JOBS_MAX} jobs`);
 
 function readYaml<Result>(text: string, file: string, schema: z.ZodType<Result>): Result {
-  const lineCounter = new LineCounter();
-  const spotAt = (offset = 0): Spot => ({ name: file, line: lineCounter.linePos(offset).line || 1 });
-  const source = text.replace(/\r\n?/g, "\n");
-  const document = parseDocument(source, { schema: "failsafe", prettyErrors: false, lineCounter });
-  const [error] = document.errors;
-  if (error) fail(spotAt(error.pos[0]), `this is not YAML: ${error.message}`);
-  let contents: unknown;
-  try {
-    contents = document.toJS();
-  } catch (cause) {
-    fail({ name: file }, `this is not YAML: ${(cause as Error).message}`);
-  }
-  const result = schema.safeParse(contents);
+  const { document, spotAt, plainValue } = parseYaml(text, file, { schema: "failsafe" });
+  const result = schema.safeParse(plainValue());
   if (result.success) return result.data;
 
   const { issues } = result.error;
@@ -152,47 +141,4 @@ export function parseFleetFile(text: string, file: string): FleetFile {
 
 export function parseJobList(text: string, file: string): JobRequest[] {
   return readYaml(text, file, jobListSchema).map(({ dwell, ...job }) => ({ ...job, dwellSeconds: dwell }));
-}
-
-const storeSchema = z
-  .object({
-    nextId: z.int().min(1),
-    jobs: z.array(
-      z.strictObject({
-        id: z.int().min(1),
-        state: z.enum(JOB_STATES),
-        from: z.string().optional(),
-        to: z.string(),
-        vehicle: z.string().optional(),
-        dwellSeconds: z.number().min(0).max(DWELL_SECONDS_MAX).optional(),
-        assignee: z.string().optional(),
-        load: z.enum(["loading", "aboard"]).optional(),
-        problem: z.string().optional(),
-      }),
-    ),
-  })
-  .refine(
-    ({ nextId, jobs }) => new Set(jobs.map(({ id }) => id)).size === jobs.length && jobs.every(({ id }) => id < nextId),
-    "the ids must differ, and be below nextId",
-  );
-
-export function parseJobStore(text: string, file: string): JobRecords {
-  const refuse = (cause: string): never =>
-    fail({ name: file }, `${cause}; mend it, or move it away to start with no jobs`);
-  let contents: { format?: unknown; version?: unknown } | null = null;
-  try {
-    contents = JSON.parse(text) as typeof contents;
-  } catch {
-    refuse("the job store is not JSON");
-  }
-  const { format, version } = contents ?? ({} as { format?: unknown; version?: unknown });
-  if (format !== JOB_STORE_FORMAT) refuse("this is not a job store");
-  if (version !== JOB_STORE_VERSION) {
-    fail({ name: file }, `this agv reads job stores of version ${JOB_STORE_VERSION} only; use the agv that wrote it`);
-  }
-  const { data, error } = storeSchema.safeParse(contents);
-  return (
-    data ??
-    refuse(`the job store is damaged at ${quote(error.issues[0].path.join("."))} (${quote(error.issues[0].message)})`)
-  );
 }

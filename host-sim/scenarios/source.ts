@@ -1,9 +1,10 @@
 /** A YAML file that knows the line of everything in it, so that each error can name one. */
 import { distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq, type Node } from "yaml";
 import type { z } from "zod";
 import { InputError } from "../errors.js";
-import { fail, printable, quote, type Spot } from "../maps/reading.js";
+import { fail, quote, type Spot } from "../maps/reading.js";
+import { parseYaml, withPlainSpaces, type YamlFile } from "../maps/yaml-file.js";
 
 export type Path = readonly PropertyKey[];
 type Issue = z.core.$ZodIssue;
@@ -51,27 +52,18 @@ function hintOn(value: unknown, wanted: string): string {
   return isQuoted && !wanted.includes("unit") ? "; leave out the quotes" : "";
 }
 
-function notYaml(spot: Spot, { message }: Error): never {
-  fail(spot, `this is not valid YAML: ${printable(message).slice(0, 120)}`);
-}
-
 export class Source {
   readonly name: string;
-  readonly #lines = new LineCounter();
-  readonly #document: Document;
+  readonly #yaml: YamlFile;
 
   constructor(text: string, name: string) {
     this.name = name;
-    const options = { lineCounter: this.#lines, prettyErrors: false, logLevel: "silent", stringKeys: true } as const;
-    // Text copied from a web page has no-break spaces where YAML needs plain ones.
-    this.#document = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " "), options);
-    const [error] = this.#document.errors;
-    if (error) notYaml(this.#spotOf(error.pos[0]), error);
+    this.#yaml = parseYaml(withPlainSpaces(text), name, { logLevel: "silent", stringKeys: true });
   }
 
   /** Of the deepest part of the path that the file has. */
   spotAt(path: Path): Spot {
-    let node: unknown = this.#document.contents;
+    let node: unknown = this.#yaml.document.contents;
     let marker: Node | undefined;
     for (const part of path) {
       const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === part) : undefined;
@@ -79,7 +71,7 @@ export class Source {
       const named = pair?.key ?? node;
       if (isNode(named)) marker = named;
     }
-    return this.#spotOf(marker?.range?.[0] ?? 0);
+    return this.#yaml.spotAt(marker?.range?.[0]);
   }
 
   /** Puts the file and line before an InputError of `read`. */
@@ -101,11 +93,11 @@ export class Source {
   }
 
   has(key: string): boolean {
-    return isMap(this.#document.contents) && this.#document.has(key);
+    return isMap(this.#yaml.document.contents) && this.#yaml.document.has(key);
   }
 
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
-    const { data, error } = schema.safeParse(this.#plainValue());
+    const { data, error } = schema.safeParse(this.#yaml.plainValue());
     if (!error) return data;
     const issue = firstOf(error.issues);
     const { path, message } = issue;
@@ -115,21 +107,9 @@ export class Source {
     }
     const key = String(path.findLast((part) => typeof part === "string"));
     const subject = typeof path.at(-1) === "number" ? `an item of ${key}` : key;
-    const value = this.#document.getIn(path);
+    const value = this.#yaml.document.getIn(path);
     if (value === undefined) this.fail(path, `${subject} is missing; it must be ${message}`);
     const shown = isNode(value) ? "" : ` is ${typeof value === "string" ? quote(value) : String(value)}, but`;
     this.fail(path, `${subject}${shown} must be ${message}${hintOn(value, message)}`);
-  }
-
-  #plainValue(): unknown {
-    try {
-      return this.#document.toJS();
-    } catch (error) {
-      notYaml({ name: this.name }, error as Error);
-    }
-  }
-
-  #spotOf(offset: number): Spot {
-    return { name: this.name, line: Math.max(this.#lines.linePos(offset).line, 1) };
   }
 }

@@ -1,13 +1,14 @@
 /** Settings as people write them: a YAML file, `key=value` on a command line, and the JSON Schema of the file. */
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar } from "yaml";
 import { SETTINGS, type Settings } from "../../hal/wiring.js";
 import { describeRange, inRange } from "../../src/settings/ranges.js";
 import type { Setting } from "../../src/settings/setting.js";
 import { InputError } from "../errors.js";
 import { describeSpot, fail, parseNumber, quote, type Spot } from "../maps/reading.js";
+import { parseYaml, withPlainSpaces } from "../maps/yaml-file.js";
 import { PRESET_NAMES, type PresetName, SETTING_KEYS, type SettingKey, type SettingsEdit } from "./board-settings.js";
 
-export const SETTINGS_FILE_VERSION = 1;
+const SETTINGS_FILE_VERSION = 1;
 export const SETTINGS_FILE_BYTES_MAX = 2 ** 16;
 const VERSION_KEY = "agv-settings";
 
@@ -112,16 +113,9 @@ export function parseSettingsFile(text: string, name: string): SettingsEdit {
 
 /** Every scalar is read as text, so that the setting's declaration alone decides what it means. */
 function entriesOf(text: string, name: string): { key: string; value: string; spot: Spot }[] {
-  const lineCounter = new LineCounter();
-  const { contents, errors } = parseDocument(text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " "), {
-    schema: "failsafe",
-    uniqueKeys: false,
-    prettyErrors: false,
-    lineCounter,
-  });
-  const spotAt = (offset = 0): Spot => ({ name, line: Math.max(lineCounter.linePos(offset).line, 1) });
-  if (errors.length > 0)
-    fail(spotAt(errors[0].pos[0]), `this is not YAML (${quote(errors[0].message)}); write "key: value"`);
+  const options = { schema: "failsafe", uniqueKeys: false, remedy: 'write "key: value"' };
+  const { document, spotAt } = parseYaml(withPlainSpaces(text), name, options);
+  const { contents } = document;
   if (!isMap(contents)) return [];
   return contents.items.map(({ key, value }) => {
     const spot = spotAt(isNode(key) ? key.range?.[0] : 0);

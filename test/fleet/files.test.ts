@@ -2,8 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { InputError } from "../../host-sim/errors.js";
-import { parseFleetFile, parseJobList, parseJobStore } from "../../host-sim/fleet/files.js";
+import { parseFleetFile, parseJobList } from "../../host-sim/fleet/files.js";
 import { formatJobStore } from "../../host-sim/fleet/job-store.js";
+import { parseJobStore } from "../../host-sim/fleet/parse-job-store.js";
 
 const sample = (name: string) => readFileSync(join(__dirname, "../fixtures/formats", name), "utf8");
 

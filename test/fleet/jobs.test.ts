@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseJobStore } from "../../host-sim/fleet/files.js";
+import { parseJobStore } from "../../host-sim/fleet/parse-job-store.js";
 import { Fleet } from "../../host-sim/fleet/fleet.js";
 import { Client } from "../../host-sim/client/client.js";
 import { sleep } from "../../host-sim/client/transport.js";

@@ -31,7 +31,7 @@ test.each([
   ["steps:\n  - run", 'line 4: run needs a "mission:" file'],
   ["steps: []", "line 3: steps must be one step or more"],
   ["seed: 1", "steps is missing"],
-  [`${GO}steps: []`, "line 5: this is not valid YAML"],
+  [`${GO}steps: []`, "line 5: this is not YAML"],
   [`settings:\n  cruiseMmPerSec: 200\n${GO}`, 'line 4: unknown key "cruiseMmPerSec"; did you mean cruiseMmPerS?'],
   [`settings:\n  cruiseMmPerS: 9000\n${GO}`, "line 4: cruiseMmPerS is 9000, but must be a number from 30 to 1500"],
   [`settings:\n  trackMm: 150\n  obstaclePin: 27\n${GO}`, "line 5: obstaclePin is GPIO27"],

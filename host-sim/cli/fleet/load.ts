@@ -5,13 +5,8 @@ import { dirname, isAbsolute, join } from "node:path";
 import { Client } from "../../client/client.js";
 import { boardImageOf } from "../../client/upload.js";
 import { InputError } from "../../errors.js";
-import {
-  FLEET_FILE_BYTES_MAX,
-  type FleetFileVehicle,
-  parseFleetFile,
-  parseJobList,
-  parseJobStore,
-} from "../../fleet/files.js";
+import { FLEET_FILE_BYTES_MAX, type FleetFileVehicle, parseFleetFile, parseJobList } from "../../fleet/files.js";
+import { parseJobStore } from "../../fleet/parse-job-store.js";
 import { Fleet, type FleetOptions } from "../../fleet/fleet.js";
 import type { JobRequest } from "../../fleet/jobs.js";
 import { Roads } from "../../fleet/roads.js";

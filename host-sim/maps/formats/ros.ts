@@ -1,10 +1,11 @@
 /** A ROS or Nav2 map: YAML that names a picture and says how to read it. */
 import { dirname, isAbsolute, join } from "node:path";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, isSeq } from "yaml";
 import { floorMap, type FloorMap } from "../floor-map.js";
 import { roundMicro } from "../places.js";
 import { readBytes } from "../read-file.js";
 import { fail, parseNumber, type ReadOptions, type Spot } from "../reading.js";
+import { parseYaml } from "../yaml-file.js";
 import { DEFAULT_THRESHOLDS, GREY, type Thresholds, weightOfShade, weightsOf } from "./occupancy.js";
 import { rasterDecoderOf } from "./raster.js";
 
@@ -76,20 +77,14 @@ export async function loadRos(
 
 function fieldsOf(text: string, name: string): Map<string, Field> {
   if (text.length > YAML_LENGTH_MAX) fail({ name }, `a ROS map's YAML is limited to ${YAML_LENGTH_MAX} characters`);
-  const lineCounter = new LineCounter();
-  const spotAt = (offset: number): Spot => {
-    const { line, col } = lineCounter.linePos(offset);
-    return { name, line, column: col };
-  };
-  const source = text.replace(/\r\n?/g, "\n");
-  const { contents, errors } = parseDocument(source, { schema: "failsafe", prettyErrors: false, lineCounter });
-  if (errors.length > 0) fail(spotAt(errors[0].pos[0]), `this is not YAML: ${errors[0].message}`);
+  const { document, spotAt } = parseYaml(text, name, { schema: "failsafe", columns: true });
+  const { contents } = document;
   if (!isMap(contents)) fail({ name }, 'a ROS map is a list of settings such as "image: map.pgm"');
 
   const textOf = (node: unknown): string => (isScalar(node) ? String(node.value ?? "").trim() : "");
   return new Map(
     contents.items.map(({ key, value }) => {
-      const spot = spotAt((isNode(value) ? value : key)?.range[0] ?? 0);
+      const spot = spotAt((isNode(value) ? value : key)?.range[0]);
       return [textOf(key).toLowerCase(), { spot, value: isSeq(value) ? value.items.map(textOf) : textOf(value) }];
     }),
   );

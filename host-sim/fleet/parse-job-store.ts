@@ -1,0 +1,49 @@
+/** Reads the job store. It is apart from the writer so that a fleet can run without loading zod. */
+import { z } from "zod";
+import { fail, quote } from "../maps/reading.js";
+import { JOB_STORE_FORMAT, JOB_STORE_VERSION, type JobRecords } from "./job-store.js";
+import { JOB_STATES } from "./jobs.js";
+import { DWELL_SECONDS_MAX } from "./settings.js";
+
+const storeSchema = z
+  .object({
+    nextId: z.int().min(1),
+    jobs: z.array(
+      z.strictObject({
+        id: z.int().min(1),
+        state: z.enum(JOB_STATES),
+        from: z.string().optional(),
+        to: z.string(),
+        vehicle: z.string().optional(),
+        dwellSeconds: z.number().min(0).max(DWELL_SECONDS_MAX).optional(),
+        assignee: z.string().optional(),
+        load: z.enum(["loading", "aboard"]).optional(),
+        problem: z.string().optional(),
+      }),
+    ),
+  })
+  .refine(
+    ({ nextId, jobs }) => new Set(jobs.map(({ id }) => id)).size === jobs.length && jobs.every(({ id }) => id < nextId),
+    "the ids must differ, and be below nextId",
+  );
+
+export function parseJobStore(text: string, file: string): JobRecords {
+  const refuse = (cause: string): never =>
+    fail({ name: file }, `${cause}; mend it, or move it away to start with no jobs`);
+  let contents: { format?: unknown; version?: unknown } | null = null;
+  try {
+    contents = JSON.parse(text) as typeof contents;
+  } catch {
+    refuse("the job store is not JSON");
+  }
+  const { format, version } = contents ?? ({} as { format?: unknown; version?: unknown });
+  if (format !== JOB_STORE_FORMAT) refuse("this is not a job store");
+  if (version !== JOB_STORE_VERSION) {
+    fail({ name: file }, `this agv reads job stores of version ${JOB_STORE_VERSION} only; use the agv that wrote it`);
+  }
+  const { data, error } = storeSchema.safeParse(contents);
+  return (
+    data ??
+    refuse(`the job store is damaged at ${quote(error.issues[0].path.join("."))} (${quote(error.issues[0].message)})`)
+  );
+}
