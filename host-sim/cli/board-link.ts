@@ -6,6 +6,7 @@ import { NODE_CLOCK } from "../ports/node-clock.js";
 import { DEFAULT_BAUD } from "../ports/open-port.js";
 import { openShared } from "../ports/shared-channel.js";
 import { wholeNumber } from "./arguments.js";
+import { catchingInterrupt } from "./interrupts.js";
 import { type JsonOption, jsonOption, remark } from "./output.js";
 
 export interface PortOptions extends JsonOption {
@@ -72,23 +73,6 @@ export async function withClient<Result>(
     return await use(client);
   } finally {
     await client.close();
-  }
-}
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** While the task runs, the first Ctrl-C calls back instead of ending the program. A second one ends it. */
-export async function catchingInterrupt<Result>(onInterrupt: () => void, task: () => Promise<Result>): Promise<Result> {
-  const forget = (): void => INTERRUPTS.forEach((signal) => process.off(signal, interrupt));
-  const interrupt = (): void => {
-    forget();
-    onInterrupt();
-  };
-  INTERRUPTS.forEach((signal) => process.on(signal, interrupt));
-  try {
-    return await task();
-  } finally {
-    forget();
   }
 }
 

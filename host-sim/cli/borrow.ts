@@ -1,6 +1,7 @@
 import { Loan } from "../scenarios/loan.js";
 import { lockerFor } from "../scenarios/locker.js";
-import { catchingInterrupt, type PortOptions, withClient } from "./board-link.js";
+import { type PortOptions, withClient } from "./board-link.js";
+import { catchingInterrupt } from "./interrupts.js";
 import { remark } from "./output.js";
 
 /** Lends the board on the port to `use`. Ctrl-C ends that early, and the board's own contents are still put back. */

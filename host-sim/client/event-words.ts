@@ -5,6 +5,7 @@ import { StepKind } from "../../src/navigation/mission-format.js";
 import { Hello } from "../../src/protocol/messages.js";
 import { FAULT_NAMES } from "../../src/safety/faults.js";
 import { ITEM_NAMES } from "../../src/storage/storage.js";
+import { counted } from "../counted.js";
 import { tagIdOf } from "../maps/names.js";
 import { formatPoint } from "../maps/places.js";
 import type { VehicleEvent } from "./client.js";
@@ -52,7 +53,7 @@ export function describeEvent(event: VehicleEvent): string {
     case "goal":
       return `sent to ${cell}${heading ? `, to face ${heading}` : ""}`;
     case "route":
-      return `planned ${second} ${second === 1 ? "step" : "steps"} to ${cell}, cost ${first}`;
+      return `planned ${counted(second, "step")} to ${cell}, cost ${first}`;
     case "passed":
       return `reached ${cell} heading ${heading}`;
     case "ended":

@@ -9,6 +9,7 @@ import { NODE_CLOCK } from "../../ports/node-clock.js";
 import { seedOption, wholeNumber } from "../arguments.js";
 import { addPortOptions, openChannel, type PortOptions } from "../board-link.js";
 import { WAREHOUSE_PATH } from "../examples.js";
+import { whenInterrupted } from "../interrupts.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { printResult, remark } from "../output.js";
 
@@ -21,8 +22,6 @@ interface Options extends MapOptions, Omit<PortOptions, "port"> {
   readonly host: string;
   readonly httpPort?: number;
 }
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function register(program: Command): void {
   const command = program
@@ -125,7 +124,7 @@ async function serve(
 ): Promise<void> {
   const { startConsole } = await import("../../console/console.js");
   const { url, close } = await startConsole({ ...opened, vehiclesOf, host: options.host, httpPort: options.httpPort });
-  const interrupted = new Promise((resolve) => INTERRUPTS.forEach((signal) => process.once(signal, resolve)));
+  const interrupted = new Promise<void>((resolve) => whenInterrupted(resolve));
   printResult(options, { url }, url);
   remark(`Open this link to drive ${what}. Whoever has it can do the same. Ctrl-C stops them and ends the console.`);
   await interrupted;

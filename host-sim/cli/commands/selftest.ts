@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Client } from "../../client/client.js";
+import { counted } from "../../counted.js";
 import { JobError } from "../../errors.js";
 import { changeSettings } from "../../setup/board-settings.js";
 import { type Finding, selfTest, type SelfTestOptions } from "../../setup/self-test.js";
@@ -54,5 +55,5 @@ async function run(client: Client, options: Options): Promise<void> {
   if (correctable > 0 && guessed)
     remedy = "a guess is never stored, so test on a terminal without --yes, or give --branch";
   else if (correctable > 0 && !stored) remedy = "mend the wiring, or give --store to correct it in the settings";
-  throw new JobError(`the self-test found ${failures} ${failures === 1 ? "fault" : "faults"}; ${remedy}`);
+  throw new JobError(`the self-test found ${counted(failures, "fault")}; ${remedy}`);
 }

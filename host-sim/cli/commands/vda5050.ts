@@ -15,10 +15,9 @@ import type { Version } from "../../vda5050/v2/encode.js";
 import { freePlace, headingOption, positiveNumber, refuse, wholeNumber } from "../arguments.js";
 import { addPortOptions, openChannel, type PortOptions } from "../board-link.js";
 import { WAREHOUSE_PATH } from "../examples.js";
+import { whenInterrupted } from "../interrupts.js";
 import { addMapOptions, loadMapWith, type MapOptions } from "../map-options.js";
 import { printResult, remark } from "../output.js";
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 interface Options extends Omit<PortOptions, "port">, BrokerOptions, MapOptions {
   readonly port?: string;
@@ -101,7 +100,7 @@ async function serve(options: Options, command: Command): Promise<void> {
 
   const broker = remote ?? (await embeddedBroker(options.listen));
   const interruption = new AbortController();
-  INTERRUPTS.forEach((signal) => process.once(signal, () => interruption.abort()));
+  whenInterrupted(() => interruption.abort());
   try {
     const bridge = runBridge(vehicles, {
       broker,

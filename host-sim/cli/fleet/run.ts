@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Fleet } from "../../fleet/fleet.js";
 import { isOpen, type Job } from "../../fleet/jobs.js";
-import { catchingInterrupt } from "../board-link.js";
+import { catchingInterrupt } from "../interrupts.js";
 import { type JsonOption, printResult, remark } from "../output.js";
 import { withRunningFleet } from "./control.js";
 import { jobStorePathOf, loadFleetFile } from "./load.js";

@@ -11,9 +11,9 @@ import { loadMapWith, type MapOptions } from "../map-options.js";
 import { type JsonOption, printResult } from "../output.js";
 import { type PictureOptions, savePictures } from "../pictures.js";
 import { withProgress } from "../progress.js";
+import { table } from "../table.js";
 import { blaming } from "./blame.js";
 import { loadFleetFile, loadJobList } from "./load.js";
-import { table } from "./words.js";
 
 const DEFAULT_SIZES = [1, 2, 4, 6, 8];
 const CELLS_PER_DEFAULT_VEHICLE = 4;
@@ -100,7 +100,7 @@ async function show(rows: readonly ShiftResult[], options: SimulateOptions): Pro
       ...[row.longestWaitSeconds.toFixed(1), row.impossible, row.collisions, row.deadlocks],
     ].map(String),
   );
-  const parts = [table([heads, ...figures], "padStart")];
+  const parts = [table([heads, ...figures], () => true)];
   if (rows.length > 1)
     parts.push(drawPlotTerminal(plot, { columns: Math.min(process.stdout.columns || 80, 100), rows: 14 }));
   const problem = rows.find((row) => row.problem)?.problem;

@@ -3,21 +3,10 @@ import type { FleetSnapshot, VehicleSnapshot } from "../../fleet/fleet.js";
 import { isOpen, type Job } from "../../fleet/jobs.js";
 import { formatPoint } from "../../maps/places.js";
 import { quote } from "../../maps/reading.js";
+import { table } from "../table.js";
 
 const OPEN_JOBS_SHOWN = 30;
 const FINISHED_JOBS_SHOWN = 5;
-
-export function table(rows: readonly (readonly string[])[], side: "padStart" | "padEnd"): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows
-    .map((row) =>
-      row
-        .map((text, column) => text[side](widths[column]))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
-}
 
 export function describeJob({ id, from, to, state, assignee, vehicle, load, problem }: Job): string {
   const what = from === undefined ? `to ${quote(to)}` : `from ${quote(from)} to ${quote(to)}`;
@@ -47,7 +36,7 @@ export function describeFleet({ vehicles, jobs, problem }: FleetSnapshot): strin
   const more =
     open.length > OPEN_JOBS_SHOWN ? [`and ${open.length - OPEN_JOBS_SHOWN} more; --json lists them all`] : [];
   return [
-    table([["vehicle", "state", "at", "goal", "job", "battery", ""], ...rows], "padEnd"),
+    table([["vehicle", "state", "at", "goal", "job", "battery", ""], ...rows]),
     [...shown.map(describeJob), ...more].join("\n") || "no jobs",
     ...(problem ? [problem] : []),
   ].join("\n\n");

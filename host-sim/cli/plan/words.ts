@@ -1,12 +1,12 @@
 /** What `agv plan` prints when it does not print JSON. */
+import { counted } from "../../counted.js";
 import type { FloorMap } from "../../maps/floor-map.js";
 import { formatPoint } from "../../maps/places.js";
 import type { Plan, SearchCell } from "../../planning/map-planner.js";
 import { drawPlanText, parentArrow, type PlanView } from "../../render/search.js";
+import { table } from "../table.js";
 
 const MAY_NOT_BE_OPTIMAL = "may not be optimal";
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function describePlan({ cost, path, lengthM, turns, expanded, optimal }: Plan): string {
   const route = `${counted(path.length - 1, "step")}, ${lengthM.toFixed(2)} m, ${counted(turns, "turn")}`;
@@ -38,7 +38,7 @@ export function drawPlan(map: FloorMap, view: PlanView): string {
 }
 
 export function describeComparison(rows: readonly (Plan & { heuristic: string })[]): string {
-  return table([
+  return searchTable([
     ["heuristic", "cost", "length m", "turns", "expanded", "ms", ""],
     ...rows.map(({ heuristic, status, cost, lengthM, turns, expanded, timeMs, optimal }) => [
       heuristic,
@@ -50,7 +50,7 @@ export function describeComparison(rows: readonly (Plan & { heuristic: string })
 
 function describeCells(cells: readonly SearchCell[]): string {
   const sorted = cells.toSorted((a, b) => a.set.localeCompare(b.set) || a.f - b.f || a.g - b.g);
-  return table([
+  return searchTable([
     ["set", "cell", "F", "G", "H", "parent"],
     ...sorted.map((cell) => [
       cell.set,
@@ -62,9 +62,6 @@ function describeCells(cells: readonly SearchCell[]): string {
 }
 
 /** The first and last columns hold words, and those between them figures. */
-function table(rows: readonly string[][]): string {
-  const widths = rows[0].map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
-  const align = (text: string, column: number): string =>
-    column === 0 || column === widths.length - 1 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
-  return rows.map((row) => row.map(align).join("  ").trimEnd()).join("\n");
+function searchTable(rows: readonly string[][]): string {
+  return table(rows, (column) => column > 0 && column < rows[0].length - 1);
 }

@@ -3,6 +3,7 @@ import { CircleCheck, OctagonAlert, Redo2, TriangleAlert, Undo2 } from "lucide-p
 import type { VNode } from "preact";
 import { HEADING_NAMES } from "../../../src/map/directions.js";
 import { WEIGHT_MAX } from "../../../src/map/grid.js";
+import { counted } from "../../counted.js";
 import type { Finding } from "../../maps/check.js";
 import { isVolume, type Point, type Station } from "../../maps/floor-map.js";
 import { cellOf, formatPoint } from "../../maps/places.js";
@@ -184,7 +185,6 @@ function CellSection(): VNode | null {
 function Findings(): VNode {
   const findings = findingsNow();
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
   const note = `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`;
   return (
     <Section title="Check" note={findings.length > 0 ? note : undefined}>
