@@ -2,32 +2,35 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { buildSync } from "esbuild";
+import { PACKAGE_ROOT } from "../firmware/toolchain.js";
 import { bundleForXs } from "../xs/bundle.js";
 import { filesIn } from "../xs/compile.js";
 
-const ROOT = join(__dirname, "../../..");
-const GUESTS = join(ROOT, "host-sim/xs/guests");
+const GUESTS = join(PACKAGE_ROOT, "host-sim/xs/guests");
 
-chmodSync(join(ROOT, "dist/host-sim/cli/main.js"), 0o755);
-cpSync(join(ROOT, "host-sim/xs/host"), join(ROOT, "dist/host-sim/xs/host"), { recursive: true });
+chmodSync(join(PACKAGE_ROOT, "dist/host-sim/cli/main.js"), 0o755);
+cpSync(join(PACKAGE_ROOT, "host-sim/xs/host"), join(PACKAGE_ROOT, "dist/host-sim/xs/host"), { recursive: true });
 
 // Bundled now, so that an installed `agv` needs no bundler.
-mkdirSync(join(ROOT, "dist/xs"), { recursive: true });
+mkdirSync(join(PACKAGE_ROOT, "dist/xs"), { recursive: true });
 for (const guest of existsSync(GUESTS) ? filesIn(GUESTS, /\.ts$/) : []) {
-  writeFileSync(join(ROOT, "dist/xs", `${basename(guest, ".ts")}.js`), bundleForXs(guest));
+  writeFileSync(join(PACKAGE_ROOT, "dist/xs", `${basename(guest, ".ts")}.js`), bundleForXs(guest));
 }
 
 // The console's page carries its libraries with it, so that it works offline.
 buildSync({
   entryPoints: ["page.tsx", "worker.ts", "style.css", "index.html"].map((file) =>
-    join(ROOT, "host-sim/console/page", file),
+    join(PACKAGE_ROOT, "host-sim/console/page", file),
   ),
-  outdir: join(ROOT, "dist/host-sim/console/page"),
+  outdir: join(PACKAGE_ROOT, "dist/host-sim/console/page"),
   loader: { ".html": "copy" },
   bundle: true,
   minify: true,
   target: "es2022",
 });
 for (const library of ["preact", "@preact/signals", "lucide-preact", "rfc4648"]) {
-  cpSync(join(ROOT, "node_modules", library, "LICENSE"), join(ROOT, "dist/host-sim/console/page/licences", library));
+  cpSync(
+    join(PACKAGE_ROOT, "node_modules", library, "LICENSE"),
+    join(PACKAGE_ROOT, "dist/host-sim/console/page/licences", library),
+  );
 }

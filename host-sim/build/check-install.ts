@@ -7,8 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
+import { PACKAGE_ROOT } from "../firmware/toolchain.js";
 
-const ROOT = join(__dirname, "../../..");
 const BOARD_TIMEOUT_MS = 30_000;
 
 function run(folder: string, program: string, ...args: string[]): string {
@@ -49,10 +49,10 @@ async function tryInstalled(project: string, source: string): Promise<void> {
 async function main(): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "agv-install-"));
   try {
-    run(ROOT, "npm", "pack", "--silent", "--pack-destination", scratch);
+    run(PACKAGE_ROOT, "npm", "pack", "--silent", "--pack-destination", scratch);
     await tryInstalled(join(scratch, "packed"), join(scratch, readdirSync(scratch)[0]));
-    const commit = run(ROOT, "git", "rev-parse", "HEAD").trim();
-    await tryInstalled(join(scratch, "git"), `git+${pathToFileURL(ROOT).href}#${commit}`);
+    const commit = run(PACKAGE_ROOT, "git", "rev-parse", "HEAD").trim();
+    await tryInstalled(join(scratch, "git"), `git+${pathToFileURL(PACKAGE_ROOT).href}#${commit}`);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -46,7 +46,7 @@ export function encodeCommand<Of extends Command>(command: Of, args: ArgsOf<Of>)
 }
 
 /** What a field may hold, in words. */
-export function rangeOf({ kind, min, max, words }: Field): string {
+function rangeOf({ kind, min, max, words }: Field): string {
   if (kind === FieldKind.Integer) return `a whole number from ${min} to ${max}`;
   if (kind === FieldKind.Word) return `one of ${words.join(", ")}`;
   return kind === FieldKind.Hex ? "32 bits in hexadecimal" : `at most ${max} bytes`;

@@ -17,7 +17,7 @@ const DRAWN_ROW = /^[\s\d#.+|/\\<>^vx←-↙-]*$/;
 
 const revisionOf = (text: string): string => createHash("sha256").update(text).digest("hex");
 
-export function documentOf(name: string, map: FloorMap): MapDocument {
+function documentOf(name: string, map: FloorMap): MapDocument {
   if (map.weights.length > CONSOLE_CELLS_MAX) {
     fail({ name }, `${formatSize(map)} is over the console's limit of ${CONSOLE_CELLS_MAX} cells; use larger cells`);
   }

@@ -30,7 +30,7 @@ export interface Finding extends Problem {
 export const FINDINGS_MAX = 200;
 
 /** Wheels that are 2% unequal and slip by 1% are out by half a cell after this many. */
-export const UNTAGGED_CELLS_MAX = 16;
+const UNTAGGED_CELLS_MAX = 16;
 /** The reference vehicle is 180 mm across, and its sensors must leave one cross mark before they meet the next. */
 const CELL_MM_MIN = 200;
 

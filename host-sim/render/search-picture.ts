@@ -8,7 +8,7 @@ export const SET_COLOURS = { open: "#9fdc9c", closed: "#9cc7f0" };
 const CLOSURE_COLOUR = "#c62f2f";
 const GOAL_RING_COLOUR = "#c99700";
 
-export function searchMark(cell: SearchCell): Mark {
+function searchMark(cell: SearchCell): Mark {
   const { at, set, f, g, h } = cell;
   return { at, fill: SET_COLOURS[set], arrow: parentHeading(cell), corners: [`${f}`, "", `${g}`, `${h}`] };
 }

@@ -10,7 +10,7 @@ import type { FloorMap } from "../maps/floor-map.js";
 import { decodeImage } from "../maps/image.js";
 import { readSettings, restartBoard } from "../setup/board-settings.js";
 
-export const LENT_ITEMS = ["map", "settings", "mission"] as const;
+const LENT_ITEMS = ["map", "settings", "mission"] as const;
 export type LentItem = (typeof LENT_ITEMS)[number];
 
 /** What a board held before the loan. An item is listed once it is about to be replaced. */

@@ -217,7 +217,7 @@ const expect = keys({
     .describe("The mission outputs, at the end"),
 });
 
-export const BARE_COMMANDS = ["find", "run", "stop", "cancel", "pause", "resume", "clear", "reopen"] as const;
+const BARE_COMMANDS = ["find", "run", "stop", "cancel", "pause", "resume", "clear", "reopen"] as const;
 export const COMMANDS = ["goto", "locate", "close", "wait", ...BARE_COMMANDS] as const;
 
 const step = keys({

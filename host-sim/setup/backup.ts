@@ -19,7 +19,7 @@ import {
 } from "./board-settings.js";
 import { decodeMission } from "./mission.js";
 
-export const BACKUP_VERSION = 1;
+const BACKUP_VERSION = 1;
 export const BACKUP_BYTES_MAX = 2 ** 20;
 const VERSION_KEY = "agv-backup";
 const ITEMS = ["settings", "map", "mission"] as const;

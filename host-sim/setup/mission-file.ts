@@ -3,7 +3,7 @@ import { MISSION_STEPS_MAX } from "../../src/navigation/mission-format.js";
 import { fail, type Line, linesOf, parseNumber, quote } from "../maps/reading.js";
 import type { MissionStep } from "./mission.js";
 
-export const MISSION_FILE_VERSION = 1;
+const MISSION_FILE_VERSION = 1;
 export const MISSION_FILE_BYTES_MAX = 2 ** 16;
 const OPENING = `agv-mission ${MISSION_FILE_VERSION}`;
 

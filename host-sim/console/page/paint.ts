@@ -13,7 +13,7 @@ import {
 } from "../../render/floor-drawing.js";
 import { weightOpacity } from "../../render/floor-drawing.js";
 
-export const FONT = "system-ui, sans-serif";
+const FONT = "system-ui, sans-serif";
 const LINES_PX_MIN = 9;
 const DIGITS_PX_MIN = 16;
 
