@@ -172,10 +172,17 @@ export class Loan {
       const isBack = bytes?.length ? state === "ready" && checksum === checksumOf(bytes) : state === "empty";
       if (bytes && !isBack) await storeItem(client, item, bytes, onProgress);
     }
-    if (items.map && indexed) await uploadIndex(client, decodeImage(items.map), onProgress);
+    if (items.map && indexed) await this.#returnIndex(items.map);
     else if (items.map) await storeItem(client, "index", NOTHING);
     if (items.settings) await this.restart();
     await locker?.empty();
+  }
+
+  /** A board that never took the other map's index, such as one that was too busy to, still has its own. */
+  async #returnIndex(image: Uint8Array): Promise<void> {
+    const { client } = this;
+    await describeItem(client, "index");
+    if (!(await client.send(Info)).indexed) await uploadIndex(client, decodeImage(image), this.#options.onProgress);
   }
 
   #explainUnreturned(error: unknown): never {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Info } from "../../src/protocol/messages.js";
 import type { Client } from "../../host-sim/client/client.js";
 import { describeItem, storeItem } from "../../host-sim/client/items.js";
+import { uploadIndex } from "../../host-sim/client/upload.js";
 import { gridOf } from "../../host-sim/maps/grid-of.js";
 import { loadMap } from "../../host-sim/maps/load.js";
 import { withRules } from "../../host-sim/maps/rules.js";
@@ -15,10 +16,12 @@ import { readSettings } from "../../host-sim/setup/board-settings.js";
 import { floor, scenario } from "../support/scenario.js";
 import { EXAMPLES, onLoop } from "./support.js";
 
+const DESK_FLOOR = "A..B";
+
 /** With pins of its own, and with nothing wired to its emergency stop. */
 function desk(options: Partial<Parameters<typeof scenario>[0]> = {}) {
   const own = { leftMotorPin1: 26, leftMotorPin2: 25 };
-  const board = scenario({ floor: "A..B", settings: { ...own, trackMm: 200 }, hardware: own, ...options });
+  const board = scenario({ floor: DESK_FLOOR, settings: { ...own, trackMm: 200 }, hardware: own, ...options });
   board.vehicle.sensors.emergencyStop = true;
   return board;
 }
@@ -28,6 +31,12 @@ async function contentsOf(client: Client) {
   for (const item of ["map", "index", "settings", "mission"] as const) items.push(await describeItem(client, item));
   const { indexed, rig } = await client.send(Info);
   return { items: items.map((item) => item.state !== "empty" && item), indexed, rig };
+}
+
+/** A simulated board starts with a quicker index than the one that an upload gives, and that a loan builds again. */
+async function contentsAfterUpload(client: Client) {
+  expect(await uploadIndex(client, floor(DESK_FLOOR))).toBe(true);
+  return contentsOf(client);
 }
 
 function memoryLocker() {
@@ -50,7 +59,7 @@ test("a scenario runs on the rig with the motors off, and the board gets its own
   const watch = () => ((enabled ||= vehicle.bridge.enabled), world.clock.after(10, watch));
   watch();
   const onRig = await host(async (client) => {
-    const before = await contentsOf(client);
+    const before = await contentsAfterUpload(client);
     const result = await Loan.during(client, {}, async (board) => {
       const result = await runScenario(wanted, { board });
       expect(await readSettings(client)).toMatchObject({ cruiseMmPerS: 200, trackMm: 140, leftMotorPin1: 26 });
@@ -96,7 +105,7 @@ test.each(["Ctrl-C", "a pulled cable"])("after %s in mid-drive the board's conte
     new AbortController(),
     await onLoop("steps:\n  - goto: Store"),
   ];
-  const before = await host(contentsOf);
+  const before = await host(contentsAfterUpload);
   const cutShort = host((client) =>
     Loan.during(client, { locker, signal: interruption.signal }, async (board) => {
       await board.install({ map: drive.map, settings: { ...board.settings, trackMm: 140 } });
