@@ -86,7 +86,7 @@ async function verify(path: string, options: VerifyOptions): Promise<void> {
     ...(mismatches.length > MISMATCHES_SHOWN ? [`  and ${mismatches.length - MISMATCHES_SHOWN} more`] : []),
     `As the board measured them, ${board.indexed ? "with" : "without"} a route index:`,
     `  planning    median ${median.boardMs} ms, 95% within ${p95.boardMs} ms, in whole ticks`,
-    `  slowest     ${worst.boardMs} ms and ${worst.expanded} expansions, for ${describeQuery(worst)}`,
+    `  slowest     ${worst.boardMs} ms, ${worst.expanded} expanded, for ${describeQuery(worst)}`,
     `  worst tick  ${(board.worstTickUs / 1000).toFixed(2)} ms ${since}`,
     `  buffers     ${board.bufferBytes} bytes`,
   ];
