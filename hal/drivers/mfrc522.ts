@@ -62,6 +62,8 @@ const REPLY_TIMEOUT_COUNTS = 80;
 const RESET_MS = 50;
 /** An exchange ends in a reply or the chip's own time-out within 4 ms. */
 const HUNG_MS = 20;
+/** The chip keeps a reply for as long as nobody polls it, and by then the tag may be far behind. */
+const STALE_MS = 100;
 /** The first failure and two restarts. */
 const FAILURES_UNTIL_DEAD = 3;
 
@@ -139,15 +141,17 @@ class Mfrc522 implements TagReader {
       return this.#nothing();
     }
     this.#failures = 0;
-    this.#sinceMs = nowMs;
 
     if (outcome !== Irq.Timer) {
-      const replyBytes = (chip.read(Register.Error) & ERRORS) === 0 ? chip.read(Register.FifoLevel) : 0;
+      const usable = elapsedMs(this.#sinceMs, nowMs) >>> 0 < STALE_MS && (chip.read(Register.Error) & ERRORS) === 0;
+      this.#sinceMs = nowMs;
+      const replyBytes = usable ? chip.read(Register.FifoLevel) : 0;
       const idPartRead = replyBytes === Air.IdPartBytes && this.#readIdPart();
       this.#endExchange();
       if (!idPartRead) chip.write(Register.FifoLevel, FLUSH_FIFO);
       return this.#follow(replyBytes, idPartRead);
     }
+    this.#sinceMs = nowMs;
     this.#endExchange();
     this.#wakeUp();
     return TagPoll.Nothing;

@@ -133,8 +133,24 @@ test.each<[string, Chip[]]>([
 test("ticks that run back to back leave an exchange alone", () => {
   const { poll, reader } = running();
   for (let tick = 0; tick < 50; tick++) expect(poll({ irqs: 0x44 }, 0).sent).toBe(STATUS);
-  expect(poll({ reply: "04 00" }, 500).result).toBe(TagPoll.Answered);
+  expect(poll({ reply: "04 00" }, 50).result).toBe(TagPoll.Answered);
   expect(reader.restarts).toBe(0);
+});
+
+test.each<[string, Chip[], string]>([
+  ["an answer to the wake-up", [], "04 00"],
+  ["a 4-byte id", [{ reply: "04 00" }], "de ad be ef 22"],
+  ["the end of a 7-byte id", [{ reply: "44 00" }, ...FIRST_OF_TWO], "c3 d4 e5 f6 04"],
+])("%s that waited a second in the chip is dropped, and the next tag is read", (_, before, reply) => {
+  const { poll, reader } = running();
+  for (const chip of before) poll(chip);
+  expect(poll({ reply }, 1_000)).toEqual({
+    result: TagPoll.Nothing,
+    sent: expect.stringContaining(`${STATUS} ${IDLE} ${FLUSH} 1252`),
+  });
+  expect(poll({ reply: "04 00" }).result).toBe(TagPoll.Answered);
+  expect(poll({ reply: "01 02 03 04 04" }).result).toBe(TagPoll.Identified);
+  expect([reader.idLow, reader.restarts]).toEqual([0x01020304, 0]);
 });
 
 describe.each<[string, Chip, number]>([
