@@ -37,7 +37,7 @@ function transportOf(name: string, stream: Duplex, close: () => Promise<void>): 
 
 async function openSerial(path: string, baudRate: number): Promise<Transport> {
   const { SerialPort } = await import("serialport");
-  // DTR and RTS reset an ESP32 board, so they are left as the system sets them and not dropped on closing.
+  // RTS without DTR resets an ESP32 board. This keeps both off on Windows; elsewhere the system moves them together.
   const port = new SerialPort({ path, baudRate, hupcl: false, autoOpen: false });
   const failure = await new Promise<Error | null>((resolve) => port.open(resolve));
   if (failure) throw openingError(path, failure.message);
