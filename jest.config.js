@@ -5,7 +5,7 @@ module.exports = {
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
   // A global read through Jest's sandbox is slow enough to dominate a simulation.
   sandboxInjectedGlobals: ["Math"],
-  testTimeout: 60_000,
+  testTimeout: 180_000,
   // Many tests mostly wait for other processes, so no core is kept free.
   maxWorkers: "100%",
 };

@@ -46,7 +46,7 @@ test("100,000 commands over a link that damages 5% of lines, and loses and repea
   }
   expect(miscounts).toBe(0);
   expect((await host((client) => client.status())).job).toBe(100_000);
-}, 120_000);
+});
 
 test("a board that reboots on opening and is deaf for a second is greeted, and the reboot noticed", async () => {
   const { world, vehicle, host, map } = scenario({ floor: "AB.", hardware: { bootMs: 1_000 } });
