@@ -49,7 +49,7 @@ export function encodeImage(map: FloorMap): Uint8Array {
     ...stationTableOf(map, names),
   ];
   return Uint8Array.from([
-    ...words.flatMap((word) => [word & 0xff, (word >> 8) & 0xff]),
+    ...new Uint8Array(Uint16Array.from(words).buffer),
     ...nameBytes,
     ...hostDetailsOf(map, grid),
   ]);
@@ -73,10 +73,13 @@ function headerOf(map: FloorMap, grid: Grid, nameBytes: number): Uint16Array {
 }
 
 function tagTableOf(map: FloorMap): number[] {
-  return map.tags
+  const tags = map.tags
     .map(({ id, at }) => [...tagWordsOf(id), cellOf(map, at)])
-    .sort(([highA, lowA], [highB, lowB]) => highA - highB || lowA - lowB)
-    .flatMap(([high, low, cell]) => [high >> 16, high, low >> 16, low, cell]);
+    .sort(([highA, lowA], [highB, lowB]) => highA - highB || lowA - lowB);
+  // On XS, flatMap keeps its whole result on the stack.
+  const words: number[] = [];
+  for (const [high, low, cell] of tags) words.push(high >> 16, high, low >> 16, low, cell);
+  return words;
 }
 
 function stationTableOf(map: FloorMap, names: Uint8Array[]): number[] {

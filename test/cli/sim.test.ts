@@ -26,6 +26,12 @@ test("the same seed gives the same run under Node and under XS, and another seed
   expect(await run("--seed", "8")).not.toEqual(underNode);
 });
 
+test("the largest map that the board takes also runs under XS", async () => {
+  const map = scratch.write("largest.txt", `${".".repeat(128)}\n`.repeat(128));
+  const { stdout } = await agv("sim", map, "--from", "0,0", "--to", "1,0", "--engine", "xs", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ arrived: true, cost: 10 });
+});
+
 test("a goal that cannot be reached fails, and the vehicle stays where it is", async () => {
   const map = scratch.write("sealed.txt", "..#.\n");
   const sealed = await agv("sim", map, "--from", "0,0", "--to", "3,0", "--json");
