@@ -58,6 +58,8 @@ export class Floor {
   readonly taped: boolean;
   readonly #tape: Tape;
   readonly #bareDarkness: number;
+  /** A gap belongs to one lane. Any wider, it would split a diagonal that crosses there along its length. */
+  readonly #gapHalfWidthMm: number;
   readonly #patches: CellIndex<Patch>;
   readonly #tags: CellIndex<FloorTag>;
   readonly #chargers: readonly Place[];
@@ -68,6 +70,7 @@ export class Floor {
     this.cellMm = map.cellMm;
     this.taped = tape !== "none";
     this.#tape = new Tape(this.grid, map.cellMm, tapeWidthMm);
+    this.#gapHalfWidthMm = tapeWidthMm / 2 + 2 * SPOT_MM;
     this.#bareDarkness = tape === "light" ? 1 : 0;
     this.#patches = new CellIndex(this.grid, map.cellMm);
     this.#tags = new CellIndex(this.grid, map.cellMm);
@@ -153,7 +156,7 @@ export class Floor {
   addFaults(faults: Partial<FloorFaults>): void {
     const { tapeGaps, tapeGapMm, dirt, unknownTags } = { ...NO_FLOOR_FAULTS, ...faults };
     const random = this.#random;
-    for (const start of this.#spotsOnLanes(tapeGaps, tapeGapMm)) this.#cut(start, tapeGapMm);
+    for (const start of this.#spotsOnLanes(tapeGaps, tapeGapMm)) this.#cut(start, tapeGapMm, this.#gapHalfWidthMm);
     for (const spot of this.#spotsOnLanes(dirt, 0)) {
       const centre = { ...shifted(spot, 0, random.between(-25, 25)), headingDeg: random.between(0, 90) };
       this.#cover(centre, random.between(5, 15), random.between(5, 15), random.between(0.3, 0.7), false);
@@ -184,8 +187,8 @@ export class Floor {
     this.#tags.add(tag, tag, VEHICLE_SETTINGS.tagReachMm.max);
   }
 
-  #cut(start: Pose, lengthMm: number): void {
-    this.#cover(shifted(start, lengthMm / 2), lengthMm / 2, CUT_HALF_WIDTH_MM, this.#bareDarkness, true);
+  #cut(start: Pose, lengthMm: number, halfWidthMm = CUT_HALF_WIDTH_MM): void {
+    this.#cover(shifted(start, lengthMm / 2), lengthMm / 2, halfWidthMm, this.#bareDarkness, true);
   }
 
   #cover(centre: Pose, halfLengthMm: number, halfWidthMm: number, darkness: number, isGap: boolean): void {
