@@ -1,3 +1,4 @@
+import { markdownTable } from "../build/markdown-table.js";
 import type { FloorOptions } from "./floors.js";
 
 /** Each file in `sections/` exports one as `run`, and is chosen on the command line by its name. */
@@ -8,11 +9,7 @@ export class Report {
   readonly #verdicts: string[][] = [];
 
   table(title: string, header: readonly string[], rows: readonly (readonly string[])[]): void {
-    const widths = header.map((name, column) => Math.max(3, name.length, ...rows.map((row) => row[column].length)));
-    const lineOf = (cells: readonly string[]): string =>
-      `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |\n`;
-    const lines = [header, widths.map((width) => "-".repeat(width)), ...rows].map(lineOf);
-    process.stdout.write(`\n${title}\n\n${lines.join("")}`);
+    process.stdout.write(`\n${title}\n\n${markdownTable(header, rows)}\n`);
   }
 
   budget(what: string, budget: string, measured: string, met: boolean): void {
@@ -24,7 +21,7 @@ export class Report {
   }
 
   summarise(): void {
-    this.table("Budgets", ["What", "Budget", "Measured", "Verdict"], this.#verdicts);
+    if (this.#verdicts.length > 0) this.table("Budgets", ["What", "Budget", "Measured", "Verdict"], this.#verdicts);
   }
 }
 

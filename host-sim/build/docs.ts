@@ -12,19 +12,12 @@ import { VEHICLE_SETTINGS } from "../../src/settings/vehicle-settings.js";
 import { FAULTS, type Explanation, REFUSALS } from "../client/explanations.js";
 import { PACKAGE_ROOT } from "../firmware/toolchain.js";
 import { wiringPicture } from "../firmware/wiring-picture.js";
+import { markdownTable } from "./markdown-table.js";
 
 const code = (value: unknown): string => `\`${String(value)}\``;
 
-/** Padded as Prettier would. */
-function table(heading: string[], rows: string[][]): string {
-  const widths = heading.map((_, column) => Math.max(...[heading, ...rows].map((row) => row[column].length)));
-  return [heading, widths.map((width) => "-".repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)
-    .join("\n");
-}
-
 function settingsTable(settings: Record<string, Setting>): string {
-  return table(
+  return markdownTable(
     ["Setting", "Default", "Range", "Meaning"],
     Object.entries(settings).map(([key, setting]) => [
       code(key),
@@ -47,7 +40,7 @@ function explanationsTable(name: string, explanations: Readonly<Record<string, E
     sentence(meaning),
     sentence(remedy),
   ]);
-  return table([name, "Meaning", "Remedy"], rows);
+  return markdownTable([name, "Meaning", "Remedy"], rows);
 }
 
 /** Undefined for a number that is as wide as the wire allows. */
@@ -70,7 +63,7 @@ function fieldsTable(): string {
     }
   }
   const rows = [...users].map(([row, names]) => [...row.split("\t"), [...names].join(", ")]);
-  return table(
+  return markdownTable(
     ["Field", "Values", "In"],
     rows.sort(([first], [second]) => (first < second ? -1 : +(first > second))),
   );
@@ -78,7 +71,7 @@ function fieldsTable(): string {
 
 const TABLES: Record<string, () => string> = {
   wiring: () =>
-    table(
+    markdownTable(
       ["Part", "Terminal", "GPIO", "Setting"],
       pinClaims(DEFAULT_SETTINGS).map(({ part, terminal, key }) => [
         part,
@@ -88,7 +81,7 @@ const TABLES: Record<string, () => string> = {
       ]),
     ),
   presets: () =>
-    table(
+    markdownTable(
       ["Preset", "Parts", "Pins", "Changes"],
       Object.entries(PRESETS).map(([name, { help, changes }]) => [
         code(name),
@@ -100,7 +93,7 @@ const TABLES: Record<string, () => string> = {
       ]),
     ),
   commands: () =>
-    table(
+    markdownTable(
       ["Command", "Kind", "Does", "Reply"],
       COMMANDS.map(({ name, args, access, help, replyNames }) => [
         code(usageOf(name, args)),
