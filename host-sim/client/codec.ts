@@ -20,16 +20,17 @@ function checksumOf(text: string): string {
   return crc16(bytes, 0, bytes.length).toString(16).toUpperCase().padStart(4, "0");
 }
 
-/** A checked line, with its line feed. */
+/** A checked line, with its line feed. One lost byte in 65,536 gets past the CRC, but none past the even length. */
 export function frame(sequence: number, body: string): string {
-  const text = `${sequence} ${body}`;
+  const text = `${sequence} ${body}${`${sequence}${body}`.length % 2 === 0 ? " " : ""}`;
   return `@${text}*${checksumOf(text)}\n`;
 }
 
 /** The checked line that ends `line`, whatever noise comes before it. */
 export function unframe(line: string): { sequence: number; body: string } | undefined {
   const [, text, sequence, body, checksum] = /@((\d+) ([^@*]*))\*([0-9A-F]{4})$/.exec(line) ?? [];
-  return text !== undefined && checksumOf(text) === checksum ? { sequence: Number(sequence), body } : undefined;
+  const whole = text !== undefined && text.length % 2 === 0 && checksumOf(text) === checksum;
+  return whole ? { sequence: Number(sequence), body: body.trimEnd() } : undefined;
 }
 
 export function encodeCommand<Of extends Command>(command: Of, args: ArgsOf<Of>): string {
@@ -72,11 +73,12 @@ function encodeField(field: Field, value: unknown): string | undefined {
 
 /** `words` are those after "ok". A later firmware may add more, which are ignored. */
 export function decodeReply<Of extends Command>(command: Of, words: readonly string[]): ReplyOf<Of> {
-  if (words.length < command.replyNames.length) {
+  // Data or text comes last, and leaves no word when it is empty.
+  if (words.length < command.replyFields.filter(({ kind }) => kind < FieldKind.Data).length) {
     throw new LinkError(`the board's reply to ${command.name} is too short; flash it with this version's agv flash`);
   }
   const reply: Record<string, unknown> = {};
-  command.replyNames.forEach((name, index) => (reply[name] = decodeField(command.reply[name], words[index])));
+  command.replyNames.forEach((name, index) => (reply[name] = decodeField(command.reply[name], words[index] ?? "")));
   return reply as ReplyOf<Of>;
 }
 

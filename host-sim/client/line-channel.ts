@@ -111,7 +111,7 @@ export class LineChannel implements Channel {
       const [ok, protocol, echo] = reply.split(" ");
       return ok === "ok" && (Number(protocol) !== PROTOCOL_VERSION || Number(echo) === nonce);
     };
-    const words = (await this.#converse(encodeCommand(Hello, { nonce }), GREETING_TIMEOUT_MS, isOurs))
+    const words = (await this.#converse(encodeCommand(Hello, { nonce, even: 1 }), GREETING_TIMEOUT_MS, isOurs))
       .split(" ")
       .slice(1);
     if (Number(words[0]) !== PROTOCOL_VERSION) {

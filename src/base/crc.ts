@@ -16,7 +16,7 @@ const CRC32_TABLE = tableOf((remainder) => (remainder >>> 1) ^ (remainder & 1 ? 
 export function crc16(bytes: ArrayLike<number>, start: number, end: number): number {
   const table = CRC16_TABLE;
   let crc = 0xffff;
-  for (let at = start; at < end; at++) crc = ((crc << 8) & 0xffff) ^ table[(crc >> 8) ^ bytes[at]];
+  while (start < end) crc = ((crc << 8) & 0xffff) ^ table[(crc >> 8) ^ bytes[start++]];
   return crc;
 }
 

@@ -21,6 +21,7 @@ export class Dispatcher {
   readonly payload = new Uint8Array(LINE_BYTES_MAX);
   readonly parser = new LineParser(this.payload);
   readonly commands: Command[] = [];
+  readonly args: Values<Fields> = {};
   /** One record serves every call, so a handler must fill in each field of its reply. */
   readonly reply: Values<Fields> = {};
   /** A word that explains the last refusal. */
@@ -28,7 +29,6 @@ export class Dispatcher {
   /** True while a program is talking, when a line without a checksum could be the wreck of one of its own. */
   held = false;
 
-  readonly #args: Values<Fields> = {};
   readonly #handlers: Handler[] = [];
   #heardAtMs = 0;
 
@@ -37,7 +37,7 @@ export class Dispatcher {
     command: Command<Args, Reply>,
     handle: (args: Values<Args>, reply: Values<Reply>) => Refusal,
   ): void {
-    for (const name of command.argNames) this.#args[name] = 0;
+    for (const name of command.argNames) this.args[name] = 0;
     for (const name of command.replyNames) this.reply[name] = 0;
     this.commands.push(command);
     this.#handlers.push(handle as Handler);
@@ -72,8 +72,8 @@ export class Dispatcher {
     for (let arg = 0; arg < argNames.length; arg++) {
       const value = this.parser.take(argFields[arg]);
       if (Number.isNaN(value)) return this.refuse(Refusal.BadArgument, argLabels[arg]);
-      this.#args[argNames[arg]] = value;
+      this.args[argNames[arg]] = value;
     }
-    return this.parser.atEnd ? this.#handlers[index](this.#args, this.reply) : Refusal.BadArgument;
+    return this.parser.atEnd ? this.#handlers[index](this.args, this.reply) : Refusal.BadArgument;
   }
 }

@@ -28,7 +28,7 @@ export const enum StopSignal {
 
 /** Splits bytes into lines and queues them. It sees a `!` as it arrives, ahead of any queue. */
 export class LineReader {
-  /** Each line follows one entry that holds its length and kind. XS reads a plain array twice as fast as a typed one. */
+  /** Each line follows one entry that holds its checksum, length and kind. XS reads a plain array twice as fast as a typed one. */
   readonly bytes = new Array<number>(QUEUE_BYTES).fill(0);
 
   /** The line taken by `next()`, without any `@` and checksum. It lasts until the next `receive()`. */
@@ -42,12 +42,13 @@ export class LineReader {
   #newest = 0;
   #free = 1;
   #stop = StopSignal.None;
+  #newestChecksum = 0;
   #starred = false;
   #overflowed = false;
 
   /** The length of the line that `next()` would take, or -1. */
   get waitingBytes(): number {
-    return this.#oldest === this.#newest ? -1 : this.bytes[this.#oldest] >> 2;
+    return this.#oldest === this.#newest ? -1 : (this.bytes[this.#oldest] >> 2) & 0xff;
   }
 
   /** Call once a tick while a stop is suspected, even with no bytes. A certain stop is returned only once. */
@@ -65,9 +66,9 @@ export class LineReader {
     const entry = this.bytes[this.#oldest];
     this.kind = entry & 3;
     this.start = this.#oldest + 1;
-    this.end = this.#oldest = this.start + (entry >> 2);
+    this.end = this.#oldest = this.start + ((entry >> 2) & 0xff);
     if (this.kind !== LineKind.Checked) return;
-    this.checksum = this.#checksumBefore(this.end);
+    this.checksum = entry >> 10;
     this.start++;
     this.end -= CHECK_BYTES;
   }
@@ -78,9 +79,10 @@ export class LineReader {
     const plain = PLAIN;
     let at = 0;
     while (at < count) {
-      const limit = Math.min(this.#newest + LINE_BYTES_MAX, QUEUE_BYTES - 1);
-      const end = Math.min(count, at + limit - this.#free);
       let free = this.#free;
+      const lineLimit = this.#newest + LINE_BYTES_MAX;
+      const limit = lineLimit < QUEUE_BYTES ? lineLimit : QUEUE_BYTES - 1;
+      const end = count - at < limit - free ? count : at + limit - free;
       // Nearly every byte takes this loop, in which each operation counts.
       while (at < end && (bytes[free] = plain[incoming[at]]) !== 0) {
         at++;
@@ -138,7 +140,7 @@ export class LineReader {
     }
     if ((end > first || this.#overflowed) && end < QUEUE_BYTES) {
       const length = kind >= LineKind.Damaged ? 0 : end - first;
-      bytes[this.#newest] = (length << 2) | kind;
+      bytes[this.#newest] = (this.#newestChecksum << 10) | (length << 2) | kind;
       this.#newest = first + length;
     }
     this.#restartLine();
@@ -151,7 +153,8 @@ export class LineReader {
     if (!framed) return this.#starred ? LineKind.Damaged : LineKind.Typed;
     const star = end - CHECK_BYTES;
     const whole = star > first && bytes[star] === Ascii.Star;
-    return whole && crc16(bytes, first + 1, star) === this.#checksumBefore(end) ? LineKind.Checked : LineKind.Damaged;
+    this.#newestChecksum = whole ? this.#checksumBefore(end) : -1;
+    return whole && crc16(bytes, first + 1, star) === this.#newestChecksum ? LineKind.Checked : LineKind.Damaged;
   }
 
   /** Negative if a digit is not hexadecimal. */

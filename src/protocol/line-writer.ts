@@ -62,6 +62,8 @@ export class LineWriter {
   end(): void {
     const bytes = this.#bytes;
     if (this.#checked) {
+      // What lies between @ and * is always of even length, so that the host can tell when a byte has been lost.
+      if ((this.#length & 1) === 0) bytes[this.#length++] = Ascii.Space;
       const checksum = crc16(bytes, 1, this.#length);
       bytes[this.#length++] = Ascii.Star;
       this.#hex(checksum, 4);
@@ -103,8 +105,10 @@ export class LineWriter {
   }
 
   #hex(value: number, digits: number): void {
-    for (let shift = 4 * digits - 4; shift >= 0; shift -= 4)
-      this.#bytes[this.#length++] = HEX_CODES[(value >> shift) & 15];
+    const bytes = this.#bytes;
+    const codes = HEX_CODES;
+    const start = this.#length;
+    for (let at = (this.#length = start + digits) - 1; at >= start; at--, value >>= 4) bytes[at] = codes[value & 15];
   }
 
   #base64(count: number): void {

@@ -40,6 +40,8 @@ export class Link {
   /** NO_SEQUENCE until a host has greeted this boot, so that a command repeated across a reboot cannot run twice. */
   #sequence = NO_SEQUENCE;
   #checksum = 0;
+  /** The host pads its lines to an even length. That shows a lost byte every time, which a CRC does not. */
+  #evenOnly = false;
   #stop = StopSignal.None;
   /** The next line of `help`, and the next event to show a person, or -1. */
   #helpLine = -1;
@@ -105,6 +107,7 @@ export class Link {
 
   #answerProgram(): void {
     const dispatcher = this.#dispatcher;
+    const reader = this.#reader;
     const sequence = dispatcher.parser.take(SEQUENCE);
     if (Number.isNaN(sequence)) return this.#refuse(this.#other, NO_SEQUENCE, Refusal.Damaged);
     const index = dispatcher.lookUp();
@@ -116,17 +119,20 @@ export class Link {
         if (command?.access === Access.Stop) return this.#run(this.#other, sequence, index);
         return this.#refuse(this.#other, sequence, Refusal.NoSession);
       }
+      if (this.#evenOnly && ((reader.end - reader.start) & 1) === 1)
+        return this.#refuse(this.#other, NO_SEQUENCE, Refusal.Damaged);
       const ahead = (sequence - this.#sequence) & (SEQUENCE_COUNT - 1);
-      const repeated = ahead === 0 && this.#reader.checksum === this.#checksum;
+      const repeated = ahead === 0 && reader.checksum === this.#checksum;
       if (repeated && command?.access !== Access.Read) return (this.#sending = this.#reply).resend();
       const stale = !repeated && (ahead === 0 || ahead >= SEQUENCE_COUNT / 2);
       if (stale) return this.#refuse(this.#other, sequence, Refusal.Stale);
     }
     this.#sequence = sequence;
-    this.#checksum = this.#reader.checksum;
+    this.#checksum = reader.checksum;
     // If the command throws, a repeat must not be given the reply to the one before.
     this.#reply.discard();
     this.#run(this.#reply, sequence, index);
+    if (command === Hello) this.#evenOnly = dispatcher.args.even === 1;
   }
 
   #run(writer: LineWriter, sequence: number, index: number): void {

@@ -65,7 +65,7 @@ export const Hello = command(
   "hello",
   Access.Read,
   "Greet the board and, with a checksum, open a session",
-  { nonce: optional(count) },
+  { nonce: optional(count), even: optional(flag) },
   {
     protocol: count,
     nonce: count,

@@ -1,4 +1,5 @@
-import { frame } from "../../host-sim/client/codec.js";
+import { frame, unframe } from "../../host-sim/client/codec.js";
+import { crc16 } from "../../src/base/crc.js";
 import * as messages from "../../src/protocol/messages.js";
 import { scenario } from "../support/scenario.js";
 
@@ -65,7 +66,10 @@ describe("a person at a terminal", () => {
 
 describe("a checked line", () => {
   test("carries CRC-16/CCITT-FALSE of what lies between @ and *", () => {
-    expect(frame(12, "goto 4 7")).toBe("@12 goto 4 7*05DE\n");
+    const { type } = scenario({ floor: "..." });
+    type(checked(11, "hello"));
+    expect(type("@12 goto 4 7*05DE")).toMatch(/^@12 err off-map\*/);
+    expect(type("@13 goto 4 7*05DE")).toBe("err damaged");
   });
 
   test("is not run if any one bit of it is wrong", () => {
@@ -83,6 +87,17 @@ describe("a checked line", () => {
     }
     world.stepFor(100);
     expect(status().job).toBe("0");
+  });
+
+  test("that has lost a byte is not taken, at either end, even if its checksum happens to hold", () => {
+    const withChecksum = (text: string) =>
+      `@${text}*${crc16(Buffer.from(text), 0, text.length).toString(16).toUpperCase().padStart(4, "0")}`;
+    const { type } = scenario({ floor: ".".repeat(13) });
+    type(checked(1, "hello 0 1"));
+    expect(type(withChecksum("2 goto 1 0 "))).toBe("err damaged");
+    expect(type(withChecksum("2 goto 12 0 "))).toBe(checked(2, "ok 1"));
+    expect(unframe(withChecksum("2 ok 100"))).toEqual({ sequence: 2, body: "ok 100" });
+    expect(unframe(withChecksum("2 ok 10"))).toBeUndefined();
   });
 
   test("runs once, however often it is repeated", () => {
