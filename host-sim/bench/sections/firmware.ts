@@ -4,6 +4,7 @@ import { MAP_CELLS_MAX } from "../../../src/base/limits.js";
 import { Info } from "../../../src/protocol/messages.js";
 import { Client } from "../../client/client.js";
 import { uploadIndex, uploadMap } from "../../client/upload.js";
+import { PACKAGE_ROOT } from "../../firmware/toolchain.js";
 import type { FloorMap } from "../../maps/floor-map.js";
 import { settle } from "../../ports/node-clock.js";
 import { Random } from "../../sim/random.js";
@@ -20,9 +21,9 @@ const DRIVING_MEAN_MAX = 200_000;
 const WORST_TICK_MAX = 800_000;
 const HEAP_BYTES_MAX = 160 * 1_024;
 const BUFFER_BYTES_MAX = 110 * 1_024;
-const ROOT = join(__dirname, "../../../..");
+
 const SLOT_BYTES = 16;
-const STACK_BYTES = JSON.parse(readFileSync(join(ROOT, "manifest.json"), "utf8")).creation.stack * SLOT_BYTES;
+const STACK_BYTES = JSON.parse(readFileSync(join(PACKAGE_ROOT, "manifest.json"), "utf8")).creation.stack * SLOT_BYTES;
 const TAG_COUNT = 1_000;
 
 const thousands = (count: number): string => `${Math.round(count / 1000)} k`;
@@ -30,7 +31,7 @@ const meanOf = (values: number[]): number => values.reduce((sum, value) => sum +
 
 async function measureTicks(report: Report): Promise<void> {
   const tape = await recordWorkout(workoutMap(Math.sqrt(MAP_CELLS_MAX), TAG_COUNT));
-  const xs = await startXs32(bundleForXs(join(ROOT, "host-sim/bench/guests/firmware.ts")));
+  const xs = await startXs32(bundleForXs(join(PACKAGE_ROOT, "host-sim/bench/guests/firmware.ts")));
   const json = await xs.call("replay", JSON.stringify({ tape, counted: true })).finally(() => xs.close());
   const { instructions, allocatedBytes, heapBytes } = JSON.parse(json) as Replay;
 
