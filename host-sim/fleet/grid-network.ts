@@ -99,7 +99,12 @@ export class GridNetwork implements Network {
 
   spacesAt({ node, confirmed, lane }: Position): number[] {
     const crossed = lane ? this.crossedByLane(lane.from, lane.heading) : NONE;
-    return [...new Set([node, lane?.from ?? node, confirmed, ...crossed])];
+    // One that has overrun an unconfirmed node counts as in the lane before it again, once it has driven back to it.
+    const approach = this.#strides.findIndex(
+      (stride, way) => confirmed + stride === node && this.hasTape(confirmed, way),
+    );
+    const approached = approach < 0 ? NONE : this.crossedByLane(confirmed, approach);
+    return [...new Set([node, lane?.from ?? node, confirmed, ...crossed, ...approached])];
   }
 
   waysOut(position: Position): WayOut[] {

@@ -209,6 +209,10 @@ test("a vehicle that breaks off a corner for a dead one ahead, with a wall beyon
   expect(await soakRun(593, settle)).toMatchObject({ collisions: 0, deadlocks: 0, unsafe: 0 });
 });
 
+test("a vehicle that overruns the end of a diagonal keeps its crossing until it is back on the cell", async () => {
+  expect(await soakRun(471, settle)).toMatchObject({ collisions: 0, deadlocks: 0, unsafe: 0 });
+});
+
 test("a short set of the soak's runs has no collision and no deadlock", async () => {
   const incidents = new Set<string>();
   for (let seed = 1; seed <= 5; seed++) {
