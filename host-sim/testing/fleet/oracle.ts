@@ -61,7 +61,9 @@ export function hasWay(
     for (const cell of reached) for (const next of neighboursOf(cell)) reached.add(next);
     return [...reached].filter((cell) => present.includes(cell));
   };
-  const orders = [nearestTo(goal, onward), nearestTo(start, onward), nearestTo(goal, eitherWay)];
+  const [beyondGoal, aroundGoal] = [nearestTo(goal, onward), nearestTo(goal, eitherWay)];
+  // On one-way lanes, a queue beyond the goal can leave those just before it nowhere to go.
+  const orders = [beyondGoal, nearestTo(start, onward), aroundGoal, [...new Set([...beyondGoal, ...aroundGoal])]];
   for (const nearest of new Map(orders.map((order) => [`${order}`, order])).values()) {
     for (let count = 1; count <= nearest.length && count < present.length; count++) {
       const verdict = tryAll(steps, start, goal, nearest.slice(0, count));

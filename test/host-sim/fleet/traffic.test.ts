@@ -48,6 +48,15 @@ test("a way is made exactly when trying every sequence of steps finds one", () =
   expect(verdicts).toEqual(new Set([true, undefined]));
 });
 
+test("the soak's judge proves that a full dead end beyond the goal leaves no way, however busy the rest is", () => {
+  // A one-way lane from 0 to 11, where it ends, and an open ring from 20 to 39 that leaves it at 1 and rejoins it at 0.
+  const onward = (place: number) => (place === 11 ? [] : place === 1 ? [2, 20] : [place === 39 ? 0 : place + 1]);
+  const steps = (place: number) => onward(place).map((to) => ({ to, needs: [to] }));
+  const onRing = [20, 22, 24, 26, 28, 30, 32, 34];
+  expect(hasWay(steps, 0, 3, [2, 4, 5, 6, 7, 8, 9, 10, 11, ...onRing])).toBe(false);
+  expect(hasWay(steps, 0, 3, [2, 4, 5, 6, 7, 8, 9, 10])).toBe(true);
+});
+
 /** The least distance, in cells, between two stretches of lane. Each starts and ends on a centre. */
 function distanceBetween(one: number[][], other: number[][]) {
   const samples = (cells: number[][]) =>
