@@ -28,7 +28,7 @@ export function writesOf(...writes: readonly (readonly [Register, number])[]): W
 /** The MFRC522's registers over SPI. Chip select rises after every access, and a transfer overwrites its frame. */
 export class Registers {
   private readonly spi: Spi;
-  /** `#pair` as one little-endian word, so that one store refills it. */
+  /** `pair` as one little-endian word, so that one store refills it. */
   private readonly word = new Uint16Array(1);
   private readonly pair = new Uint8Array(this.word.buffer);
 

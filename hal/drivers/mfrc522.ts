@@ -215,7 +215,7 @@ class Mfrc522 implements TagReader {
     return TagPoll.Identified;
   }
 
-  /** Empties the FIFO into `#idPart`, and says whether the check byte holds. */
+  /** Empties the FIFO into `idPart`, and says whether the check byte holds. */
   private readIdPart(): boolean {
     const part = this.idPart;
     this.chip.readFifo(part);

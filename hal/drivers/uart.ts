@@ -15,7 +15,7 @@ const clz32 = Math.clz32;
 class Uart implements SerialLine {
   private readonly serial: Serial;
   private readonly staging = new Uint8Array(LINE_BYTES_MAX);
-  /** The start of `#staging` in lengths of 1, 2, 4 and so on. `write` takes a whole view, and a new one allocates. */
+  /** The start of `staging` in lengths of 1, 2, 4 and so on. `write` takes a whole view, and a new one allocates. */
   private readonly pieces: Uint8Array[] = [];
   /** Room in the transmit FIFO that is certain. The SDK reports it only once the FIFO has nearly drained. */
   private credit = LINE_BYTES_MAX;

@@ -103,7 +103,9 @@ export class LineChannel implements Channel {
         );
       }
       const rebooted = `${this.name}: the board rebooted (${greeting.reset} reset), ${result}`;
-      throw new RebootError(`${rebooted}; the vehicle stands until it is located`);
+      // A loss of power leaves no report.
+      const advice = greeting.reset === "power-on" ? "" : ", and agv status shows any failure";
+      throw new RebootError(`${rebooted}; the vehicle stands until it is located${advice}`);
     });
   }
 

@@ -150,9 +150,18 @@ function describeThrown(thrown: unknown): string {
   return withPlace(String(thrown), names);
 }
 
+/** Names as many whole functions as fit, and a function that calls itself once. XS puts those with no name in brackets. */
 function withPlace(message: string, functions: readonly string[]): string {
-  const place = functions.filter((name) => name !== "" && !name.startsWith("(anonymous")).join(" < ");
-  return printable(message.slice(0, MESSAGE_BYTES_MAX) + (place === "" ? "" : PLACE_START + place));
+  const names = functions
+    .filter((name, at) => name !== "" && !name.startsWith("(") && name !== functions[at - 1])
+    .map((name) => name.split(".prototype").join(""));
+  let text = message.slice(0, MESSAGE_BYTES_MAX);
+  for (const [at, name] of names.entries()) {
+    const longer = text + (at === 0 ? PLACE_START : " < ") + name;
+    if (longer.length > CRASH_TEXT_BYTES_MAX) break;
+    text = longer;
+  }
+  return printable(text);
 }
 
 /** One byte a character, on one line, and no longer in JSON. */

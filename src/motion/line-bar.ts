@@ -47,7 +47,7 @@ export class LineBar {
   private readonly calibratedFloor: number;
   private readonly lineSensorsMax: number;
   private usualFloor = 0;
-  /** The level above which `#findCentre` last counted tape, and the most by which tape has stood out from that. */
+  /** The level above which `findCentre` last counted tape, and the most by which tape has stood out from that. */
   private lineFloor = LINE_LEVEL_MAX;
   private tapeContrast: number;
   /** What follows from `onTape` alone, which seldom changes: the view, and the sensors that place a line. */

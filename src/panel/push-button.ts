@@ -11,7 +11,7 @@ const PRESSED_MAX_MS = 3_000;
 export class PushButton {
   private down = false;
   private armed = false;
-  /** How long `#down` has held, and how long the contact has disagreed with it. */
+  /** How long `down` has held, and how long the contact has disagreed with it. */
   private steadyMs = 0;
   private changedMs = 0;
 

@@ -1,8 +1,10 @@
 import { assemble } from "../../../hal/assemble.js";
 import type { Platform } from "../../../hal/io.js";
+import { sleep } from "../../../host-sim/common/transport.js";
 import { describeCrash, fetchCrash, fetchMemory } from "../../../host-sim/vehicle/diagnosis.js";
 import { changeSettings } from "../../../host-sim/vehicle/setup/board-settings.js";
-import { HeapMeasure } from "../../../src/base/ports.js";
+import { HeapMeasure, type Processor, ResetReason } from "../../../src/base/ports.js";
+import { CrashReport } from "../../../src/diagnostics/crash-report.js";
 import { scenario } from "../../support/scenario.js";
 
 const OUTPUT_PIN = 13;
@@ -117,6 +119,31 @@ test("a restart that nothing explained is an abort that skipped the hook, and a 
   until(() => vehicle.board.state === "booting");
   boot();
   expect(await crash()).toMatchObject({ kind: "watchdog", count: 2 });
+});
+
+test("the place that XS gives for a hang is cut to whole, plain names, and recursion does not crowd out its caller", () => {
+  let retained: string | undefined;
+  const reportAfter = (endedIn: string[]) =>
+    new CrashReport({
+      ...({ resetReason: ResetReason.Watchdog, bootId: 1 } as Processor),
+      ...{ endedIn, retained: () => retained, retain: (text) => (retained = text) },
+    }).last.text;
+  reportAfter([]);
+  const recursion = Array(20).fill("Drive.prototype.move");
+  expect(reportAfter(["(host)", ...recursion, "Pilot.prototype.roll", "(anonymous-12)", "tick", ""])).toBe(
+    "the program hung, in Drive.move < Pilot.roll < tick",
+  );
+  const deep = Array.from({ length: 20 }, (_, depth) => `Part${depth}.prototype.update`);
+  expect(reportAfter(deep)).toMatch(/^the program hung, in Part0\.update < .* < Part12\.update$/);
+});
+
+test("a host whose command meets a crash is told where to read its cause", async () => {
+  const { vehicle, host } = failing();
+  const asked = host((client) => {
+    vehicle.board.hang();
+    return sleep(client.clock, 100).then(() => client.status());
+  });
+  await expect(asked).rejects.toThrow(/rebooted \(watchdog reset\).*agv status shows any failure$/);
 });
 
 test("a driver that throws at boot is not taken for bad settings", async () => {
